@@ -1,0 +1,1 @@
+"""Landmarks, tissue depths, the Frankfort frame and published rules for the features."""

@@ -1,0 +1,75 @@
+"""A set of named points."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..base import Floats, Refusal
+from ..geometry.rigid import transformed
+
+
+def opposite(name: str) -> str:
+    """The same landmark on the other side; a midline landmark is its own opposite."""
+    stem, _, side = name.rpartition("_")
+    return {"left": f"{stem}_right", "right": f"{stem}_left"}.get(side, name)
+
+
+def stem_of(name: str) -> str:
+    """The name without its side."""
+    return name.removesuffix("_left").removesuffix("_right")
+
+
+@dataclass(frozen=True, eq=False)
+class Landmarks:
+    """Points sorted by name, so that the order they came in never matters. Build one with `of`."""
+
+    names: tuple[str, ...]
+    points: Floats  # (n, 3)
+    confidence: Floats  # (n,), from 0 to 1; 1 for a point that a person placed
+
+    @classmethod
+    def of(
+        cls, points: Mapping[str, Sequence[float] | Floats], confidence: Mapping[str, float] | None = None
+    ) -> "Landmarks":
+        names = tuple(sorted(points))
+        return cls(
+            names,
+            np.array([points[name] for name in names], float).reshape(-1, 3),
+            np.array([(confidence or {}).get(name, 1.0) for name in names], float),
+        )
+
+    def __post_init__(self) -> None:
+        if twice := [name for name, count in Counter(self.names).items() if count > 1]:
+            raise Refusal(f"{twice[0]} is given twice. Keep one.")
+        for name, point in zip(self.names, self.points, strict=True):
+            if not np.isfinite(point).all():
+                raise Refusal(f"A coordinate of {name} is not a number. Correct or remove that landmark.")
+
+    def __len__(self) -> int:
+        return len(self.names)
+
+    def __contains__(self, name: str) -> bool:
+        return name in self.names
+
+    def __getitem__(self, name: str) -> Floats:
+        return self.points[self.names.index(name)]
+
+    def only(self, names: Iterable[str]) -> "Landmarks":
+        """Those of `names` that this set has."""
+        wanted = set(names)
+        rows = [row for row, name in enumerate(self.names) if name in wanted]
+        return Landmarks(tuple(self.names[row] for row in rows), self.points[rows], self.confidence[rows])
+
+    def overridden_by(self, other: "Landmarks") -> "Landmarks":
+        """Both sets together; `other` wins where they share a name."""
+        names = self.names + other.names
+        points = dict(zip(names, [*self.points, *other.points], strict=True))
+        return Landmarks.of(points, dict(zip(names, [*self.confidence, *other.confidence], strict=True)))
+
+    def transformed(self, matrix: Floats) -> "Landmarks":
+        return Landmarks(self.names, transformed(self.points, matrix), self.confidence)
+
+    def scaled(self, factor: float) -> "Landmarks":
+        return Landmarks(self.names, self.points * factor, self.confidence)

@@ -1,0 +1,49 @@
+"""What is known of the person: sex, age and body mass index."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from ..base import Refusal
+
+# The order of the last three entries of every sample. Sex is -1 for female and +1 for male.
+PROPERTIES = ("bmi", "age", "sex")
+# What the sliders span (Claes et al. 2006).
+SLIDER_RANGES = {"bmi": (15.0, 35.0), "age": (18.0, 70.0), "sex": (-1.0, 1.0)}
+AGE_LIMITS = (18.0, 110.0)
+BMI_LIMITS = (12.0, 60.0)
+
+Estimate = float | tuple[float, float] | None  # a value, a range from low to high, or unknown
+
+
+def _bounds(estimate: float | tuple[float, float]) -> tuple[float, float]:
+    return estimate if isinstance(estimate, tuple) else (estimate, estimate)
+
+
+@dataclass(frozen=True)
+class Profile:
+    sex: Literal["female", "male"] | None = None
+    age: Estimate = None
+    bmi: Estimate = None
+
+    def __post_init__(self) -> None:
+        if self.sex not in ("female", "male", None):
+            raise Refusal(f"The sex must be female, male or left unknown, not {self.sex!r}.")
+        if self.age is not None and min(_bounds(self.age)) < AGE_LIMITS[0]:
+            raise Refusal(
+                f"An age of {min(_bounds(self.age)):g} is under 18. The model and the tissue depths describe "
+                "adults only, so a child's face would be wrong."
+            )
+        for label, estimate, (least, most) in (("age", self.age, AGE_LIMITS), ("BMI", self.bmi, BMI_LIMITS)):
+            if estimate is None:
+                continue
+            low, high = _bounds(estimate)
+            if not (least <= low <= most and least <= high <= most):
+                raise Refusal(f"The {label} must lie between {least:g} and {most:g}. Correct it or leave it unknown.")
+            if low > high:
+                raise Refusal(f"The {label} range runs backwards, from {low:g} to {high:g}. Give the lower end first.")
+
+    def evidence(self) -> dict[str, tuple[float, float]]:
+        """Mean and variance of each known property. A range counts as an even spread."""
+        known = {"bmi": self.bmi, "age": self.age, "sex": {"female": -1.0, "male": 1.0, None: None}[self.sex]}
+        bounds = {name: _bounds(value) for name, value in known.items() if value is not None}
+        return {name: ((low + high) / 2, (high - low) ** 2 / 12) for name, (low, high) in bounds.items()}

@@ -1,0 +1,1 @@
+"""From a skull and its landmarks to a face."""

@@ -1,0 +1,38 @@
+"""What a reconstruction hands back."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from ..anatomy.landmarks import Landmarks
+from ..base import Floats
+from ..geometry.mesh import Mesh
+from ..model.face_model import Topology
+
+
+@dataclass(frozen=True, eq=False)
+class Shape:
+    """A head, or a change to one, in the head frame."""
+
+    skin: Floats  # (n, 3)
+    eyes: Floats  # (2, 3): the centres of the left and right eyeballs
+
+
+@dataclass(frozen=True, eq=False)
+class Reconstruction:
+    method: str
+    topology: Topology
+    eye_radius_mm: float
+    model_origin: str
+    pose: Floats  # (4, 4), rigid: from the head frame to the skull's coordinates in millimetres
+    average: Shape  # the model's mean, the same for every skull
+    face: Shape
+    error_mm: Floats  # (n,): the radius that should hold the true skin nine times in ten
+    modes: tuple[Shape, ...]  # the change for one standard deviation, largest first
+    per_unit: Mapping[str, Shape]  # the change for one more unit of bmi, age or sex, on the same bone
+    properties: Mapping[str, float]  # the bmi, age and sex that `face` shows, given or not
+    landmarks: Landmarks  # those used, with the estimated nose tip, in the skull's coordinates
+    notes: tuple[str, ...]  # what the artist should know about this result
+
+    def mesh(self) -> Mesh:
+        """The skin in the skull's coordinates, in millimetres."""
+        return Mesh(self.face.skin, self.topology.triangles).transformed(self.pose)

@@ -1,0 +1,1 @@
+"""Meshes, alignment and splines, with no knowledge of anatomy."""

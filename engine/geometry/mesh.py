@@ -1,0 +1,118 @@
+"""Triangle meshes as plain arrays."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy import sparse
+
+from ..base import Bools, Floats, Ints, Refusal
+from .rigid import transformed
+
+
+def unit(vectors: Floats) -> Floats:
+    """Vectors scaled to length 1 along the last axis; zero vectors stay zero."""
+    return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-30)
+
+
+def triangulated(quads: Ints) -> Ints:
+    """Triangles (2q, 3) of quads (q, 4), with the same winding."""
+    return quads[:, [0, 1, 2, 0, 2, 3]].reshape(-1, 3)
+
+
+@dataclass(frozen=True, eq=False)
+class Mesh:
+    vertices: Floats  # (n, 3)
+    triangles: Ints  # (m, 3)
+
+    @cached_property
+    def area_vectors(self) -> Floats:
+        """Each triangle's normal times its area, (m, 3)."""
+        a, b, c = (self.vertices[corner] for corner in self.triangles.T)
+        return np.cross(b - a, c - a) / 2
+
+    @cached_property
+    def areas(self) -> Floats:
+        return np.linalg.norm(self.area_vectors, axis=1)
+
+    @cached_property
+    def vertex_normals(self) -> Floats:
+        return unit(self._incidence @ self.area_vectors)
+
+    @cached_property
+    def vertex_areas(self) -> Floats:
+        return self._incidence @ self.areas / 3
+
+    @cached_property
+    def adjacency(self) -> sparse.csr_array:
+        """Symmetric (n, n) matrix with 1 where two vertices share an edge."""
+        start, end = self.triangles.ravel(), self.triangles[:, [1, 2, 0]].ravel()
+        size = len(self.vertices)
+        edges = sparse.csr_array((np.ones(len(start)), (start, end)), shape=(size, size))
+        return sparse.csr_array((edges + edges.T).sign())
+
+    @cached_property
+    def _incidence(self) -> sparse.csc_array:
+        corners = self.triangles.ravel()
+        return sparse.csc_array(
+            (np.ones(len(corners)), corners, np.arange(0, len(corners) + 1, 3)),
+            shape=(len(self.vertices), len(self.triangles)),
+        )
+
+    def transformed(self, matrix: Floats) -> "Mesh":
+        """The mesh moved by a 4 x 4 matrix."""
+        return Mesh(transformed(self.vertices, matrix), self.triangles)
+
+    def scaled(self, factor: float) -> "Mesh":
+        return Mesh(self.vertices * factor, self.triangles)
+
+    def part(self, keep: Bools) -> "Mesh":
+        """The chosen triangles and the vertices they use, in their old order."""
+        triangles = self.triangles[keep]
+        used = np.zeros(len(self.vertices), bool)
+        used[triangles] = True
+        return Mesh(self.vertices[used], (np.cumsum(used) - 1)[triangles])
+
+    def sample(self, count: int, seed: int = 0) -> tuple[Floats, Ints]:
+        """Points spread over the surface by area, (count, 3), and the triangle of each.
+
+        The same seed picks the same places on a moved or rescaled copy.
+        """
+        random = np.random.default_rng(seed)
+        total = np.cumsum(self.areas)
+        chosen = np.searchsorted(total, (np.arange(count) + 0.5) * (total[-1] / count))
+        u, v = random.random((2, count, 1))
+        flip = u + v > 1
+        u, v = np.where(flip, 1 - u, u), np.where(flip, 1 - v, v)
+        a, b, c = (self.vertices[corner] for corner in self.triangles[chosen].T)
+        return a + u * (b - a) + v * (c - a), chosen
+
+
+def joined(*meshes: Mesh) -> Mesh:
+    starts = np.cumsum([0, *(len(mesh.vertices) for mesh in meshes[:-1])])
+    return Mesh(
+        np.concatenate([mesh.vertices for mesh in meshes]),
+        np.concatenate([mesh.triangles + start for mesh, start in zip(meshes, starts, strict=True)]),
+    )
+
+
+def cleaned(mesh: Mesh, what: str = "The mesh") -> Mesh:
+    """A copy without loose vertices, or triangles that have no area or a non-finite corner.
+
+    Refuses a mesh that has no surface, or of which most is damaged. `what` opens the message.
+    """
+    vertices = np.asarray(mesh.vertices, np.float64).reshape(-1, 3)
+    triangles = np.asarray(mesh.triangles, np.int64).reshape(-1, 3)
+    if not len(triangles):
+        raise Refusal(f"{what} is empty: it has no faces. Export it as a surface, not as points or lines.")
+    if triangles.min() < 0 or triangles.max() >= len(vertices):
+        raise Refusal(f"{what} is broken: its faces refer to vertices that it does not have. Export it again.")
+    finite = np.isfinite(vertices).all(axis=1)
+    readable = finite[triangles].all(axis=1)
+    if readable.mean() < 0.5:
+        raise Refusal(f"{what} is broken: most of its coordinates are not numbers. Export it again.")
+    whole = Mesh(np.where(finite[:, None], vertices, 0.0), triangles)
+    keep = readable & (whole.areas > 0)
+    if not keep.any():
+        raise Refusal(f"{what} is broken: none of its faces has any area. Export it again.")
+    return whole.part(keep)

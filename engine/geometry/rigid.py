@@ -1,0 +1,33 @@
+"""Rigid and similarity motions as 4 x 4 matrices. Nothing here ever mirrors."""
+
+import numpy as np
+
+from ..base import Floats
+
+
+def transformed(points: Floats, matrix: Floats) -> Floats:
+    return points @ matrix[:3, :3].T + matrix[:3, 3]
+
+
+def motion(linear: Floats, shift: Floats) -> Floats:
+    """The 4 x 4 matrix of x -> linear @ x + shift."""
+    matrix = np.eye(4)
+    matrix[:3, :3], matrix[:3, 3] = linear, shift
+    return matrix
+
+
+def scale_of(matrix: Floats) -> float:
+    return float(np.cbrt(abs(np.linalg.det(matrix[:3, :3]))))
+
+
+def align(source: Floats, target: Floats, weights: Floats | None = None, *, scaling: bool = False) -> Floats:
+    """The least-squares motion of `source` (n, 3) onto `target` (Kabsch; Umeyama 1991 with `scaling`)."""
+    share = np.full(len(source), 1 / len(source)) if weights is None else weights / weights.sum()
+    source_centre, target_centre = share @ source, share @ target
+    a, b = source - source_centre, target - target_centre
+    left, singular, right = np.linalg.svd((b * share[:, None]).T @ a)
+    proper = np.array([1, 1, np.sign(np.linalg.det(left @ right))])
+    linear = (left * proper) @ right
+    if scaling:
+        linear *= singular @ proper / (share @ (a * a).sum(axis=1))
+    return motion(linear, target_centre - linear @ source_centre)

@@ -1,0 +1,1 @@
+"""The statistical model of skin, bone and properties, and its file."""
