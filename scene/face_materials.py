@@ -1,0 +1,87 @@
+"""Clay skin that can turn see-through, and the materials of the eyes."""
+
+from collections.abc import Mapping
+
+import bpy
+import numpy as np
+
+from ..engine.base import Bools, Floats, Ints
+
+Colour = tuple[float, float, float]
+
+# Linear RGB. Bone says nothing of colouring, so the skin is clay and the tints only make the features legible.
+CLAY: Colour = (0.50, 0.40, 0.33)
+TINTS: dict[str, Colour] = {"lips": (0.45, 0.30, 0.26), "brows": (0.33, 0.26, 0.21)}
+SEE_THROUGH_ALPHA = 0.35
+# Solid view shows one colour a material, so a tint fades out through this many of them.
+_STEPS = 5
+_COLOURS = "Clay"
+_MARK = "cranioface_clay"
+
+
+def plain(name: str, colour: Colour, roughness: float) -> bpy.types.Material:
+    """A new material that looks the same in Solid view and in renders."""
+    material = bpy.data.materials.new(name)
+    material.diffuse_color = (*colour, 1.0)
+    material.roughness = roughness
+    if material.node_tree is None:  # Blender 5 makes the nodes itself
+        material.use_nodes = True
+    shader = _shader(material)
+    shader.inputs["Base Color"].default_value = (*colour, 1.0)
+    shader.inputs["Roughness"].default_value = roughness
+    return material
+
+
+def _shader(material: bpy.types.Material) -> bpy.types.Node | None:
+    return next((node for node in material.node_tree.nodes if node.type == "BSDF_PRINCIPLED"), None)
+
+
+def _clay(name: str, colour: Colour) -> bpy.types.Material:
+    material = plain(name, colour, roughness=0.6)
+    material[_MARK] = True
+    material.use_transparency_overlap = False
+    colours = material.node_tree.nodes.new("ShaderNodeVertexColor")
+    colours.layer_name = _COLOURS
+    colours.location = (-300, 300)
+    material.node_tree.links.new(colours.outputs["Color"], _shader(material).inputs["Base Color"])
+    return material
+
+
+def _feathered(mask: Bools, quads: Ints) -> Floats:
+    """The mask as weights (n,) from 0 to 1 with a soft edge."""
+    weights = mask.astype(float)
+    uses = np.maximum(np.bincount(quads.ravel(), minlength=len(mask)), 1)
+    for _ in range(2):
+        weights = np.bincount(quads.ravel(), weights[quads].mean(axis=1).repeat(4), len(mask)) / uses
+    return weights
+
+
+def paint(mesh: bpy.types.Mesh, quads: Ints, regions: Mapping[str, Bools]) -> None:
+    """Give a new skin its clay, with the lips and brows tinted where the model marks them."""
+    colours = np.tile([*CLAY, 1.0], (len(mesh.vertices), 1))
+    slots = np.zeros(len(quads), np.int32)
+    mesh.materials.append(_clay("Clay", CLAY))
+    for region, tint in TINTS.items():
+        if region not in regions:
+            continue
+        weights, change = _feathered(regions[region], quads), np.subtract(tint, CLAY)
+        colours[:, :3] += weights[:, None] * change
+        steps = np.rint(weights[quads].mean(axis=1) * _STEPS)
+        for step in range(1, _STEPS + 1):
+            slots[steps == step] = len(mesh.materials)
+            mesh.materials.append(_clay(f"Clay {region} {step}", tuple(CLAY + change * step / _STEPS)))
+    mesh.polygons.foreach_set("material_index", slots)
+    layer = mesh.color_attributes.new(_COLOURS, "FLOAT_COLOR", "POINT")
+    layer.data.foreach_set("color", colours.astype(np.float32).ravel())
+    mesh.color_attributes.active_color_name = mesh.color_attributes.default_color_name = _COLOURS
+
+
+def set_see_through(skin: bpy.types.Object, on: bool) -> None:
+    """Make the clay translucent or opaque. Materials of the artist's own are left alone."""
+    alpha = SEE_THROUGH_ALPHA if on else 1.0
+    for material in (slot.material for slot in skin.material_slots):
+        if material and material.get(_MARK):
+            material.diffuse_color[3] = alpha
+            material.surface_render_method = "BLENDED" if on else "DITHERED"
+            if shader := _shader(material):
+                shader.inputs["Alpha"].default_value = alpha
