@@ -1,0 +1,56 @@
+"""What every operator shares: undo, Object Mode, and a refusal turned into a report."""
+
+from typing import Any
+
+import bpy
+from bpy.types import Context, Operator
+
+from ..engine.base import Refusal
+from ..scene.case import active_case
+
+
+class BaseOperator(Operator):
+    """A subclass writes `run`, and raises any Refusal before it changes the scene."""
+
+    bl_options = {"REGISTER", "UNDO"}
+
+    def run(self, context: Context) -> str | None:
+        """Do the work, in Object Mode. Returns a line for the status bar, if there is one."""
+        raise NotImplementedError
+
+    def execute(self, context: Context) -> set[Any]:
+        # Edit and Sculpt Mode hold their own copy of a mesh, and their undo steps cover only that mesh.
+        mode = leave_mode(context)
+        try:
+            message = self.run(context)
+        except Refusal as refusal:
+            if mode != "OBJECT":
+                bpy.ops.object.mode_set(mode=mode)
+            return self.refuse(refusal)
+        if message:
+            self.report({"INFO"}, message)
+        return {"FINISHED"}
+
+    def refuse(self, refusal: Refusal) -> set[Any]:
+        self.report({"ERROR"}, str(refusal))
+        return {"CANCELLED"}
+
+
+class CaseOperator(BaseOperator):
+    """An operator that is greyed out until there is a case. `run` gets it from `require_case`."""
+
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        if active_case(context) is None:
+            cls.poll_message_set("Import a skull or load the example first")
+            return False
+        return True
+
+
+def leave_mode(context: Context) -> Any:  # noqa: ANN401
+    """Switch to Object Mode, and return the mode that was left."""
+    active = context.view_layer.objects.active
+    mode = active.mode if active else "OBJECT"
+    if mode != "OBJECT":
+        bpy.ops.object.mode_set(mode="OBJECT")
+    return mode

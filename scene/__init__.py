@@ -1,0 +1,22 @@
+"""The only code that knows how a case lives in a .blend: properties, objects, shape keys and materials."""
+
+import bpy
+
+from . import case, face_state
+
+# A property group comes before any that points to it.
+MODULES = (face_state, case)
+
+
+def register() -> None:
+    for module in MODULES:
+        for cls in module.CLASSES:
+            bpy.utils.register_class(cls)
+    case.attach()
+
+
+def unregister() -> None:
+    case.detach()
+    for module in reversed(MODULES):
+        for cls in reversed(module.CLASSES):
+            bpy.utils.unregister_class(cls)

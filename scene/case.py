@@ -1,0 +1,203 @@
+"""A case: one skull with its jaw, landmarks and face.
+
+The case is stored on an empty, its *frame*, whose local space is the case's millimetre space. The frame is a child
+of the skull and everything else is a child of the frame, so whatever moves the skull moves it all:
+
+    skull -> frame -> markers, pegs, face, face scan, jaw -> jaw frame -> the jaw's markers and pegs
+
+Objects are found through pointers, never by name.
+"""
+
+from typing import TYPE_CHECKING
+
+import bpy
+import numpy as np
+from bpy.props import (
+    BoolProperty,
+    CollectionProperty,
+    EnumProperty,
+    FloatProperty,
+    FloatVectorProperty,
+    IntProperty,
+    PointerProperty,
+    StringProperty,
+)
+from bpy.types import Collection, Context, Object, PropertyGroup, Scene
+
+from ..engine.anatomy.landmarks import Landmarks
+from ..engine.base import Floats, Refusal
+from ..engine.geometry.rigid import transformed
+from .face_state import FaceState
+from .objects import alive, mesh_of, relative
+
+if TYPE_CHECKING:
+    from ..engine.geometry.mesh import Mesh
+
+FORMAT_VERSION = 1
+
+# A .blend stores the numbers, so they never change.
+SOURCES = (
+    ("ARTIST", "Placed by you", "Clicked or dragged on the bone", 0),
+    ("FILE", "From a file", "Read from a landmark file", 1),
+    ("MIRRORED", "Mirrored", "Reflected from the other side", 2),
+    ("DETECTED", "Detected", "Found automatically", 3),
+    ("EXAMPLE", "Example", "Came with the synthetic skull", 4),
+)
+STATES = (
+    ("OPEN", "Open", "Not placed yet", 0),
+    ("PLACED", "Placed", "", 1),
+    ("SKIPPED", "Skipped", "Left out: the bone is missing or unclear", 2),
+)
+
+
+class CaseLandmark(PropertyGroup):
+    """One row of the landmark list. Its `name` is the landmark's id."""
+
+    state: EnumProperty(items=STATES)
+    position: FloatVectorProperty(description="Millimetres, in the jaw's frame if on the jaw, or else the case's")
+    on_jaw: BoolProperty(description="Lies on the separate jaw, and moves with it")
+    source: EnumProperty(name="Placed By", items=SOURCES)
+    confidence: FloatProperty(
+        name="Confidence",
+        description="How sure the position is. The face follows a doubtful landmark less closely",
+        default=1.0,
+        min=0.0,
+        max=1.0,
+        subtype="FACTOR",
+    )
+
+
+class Case(PropertyGroup):
+    version: IntProperty(description="The case format; 0 on an object that holds no case")
+    title: StringProperty(name="Case", description="The name or number of the case")
+    synthetic: BoolProperty(description="The skull is the bundled example, and no real person's")
+    skull: PointerProperty(type=Object)
+    jaw: PointerProperty(type=Object)
+    jaw_frame: PointerProperty(type=Object)
+    scan: PointerProperty(type=Object)
+    collection: PointerProperty(type=Collection)
+    mm_per_unit: FloatProperty(description="Millimetres in one unit of the skull's file", default=1.0)
+    size_known: BoolProperty(description="Off while `mm_per_unit` is a stand-in that only makes the skull visible")
+    size_basis: StringProperty(description="How the size was settled, for people to read")
+    extent_mm: FloatVectorProperty(description="The box around the bone when it was last imported or scaled")
+    landmarks: CollectionProperty(type=CaseLandmark)
+    landmark_index: IntProperty(name="Landmark", min=0)
+    face: PointerProperty(type=FaceState)
+
+
+CLASSES = (CaseLandmark, Case)
+
+
+def attach() -> None:
+    Object.cranioface = PointerProperty(type=Case)
+    Scene.cranioface_frame = PointerProperty(type=Object, description="The frame of the case last worked on")
+
+
+def detach() -> None:
+    del Scene.cranioface_frame
+    del Object.cranioface
+
+
+def cases(scene: Scene) -> list[Case]:
+    return [obj.cranioface for obj in scene.objects if obj.type == "EMPTY" and obj.cranioface.version]
+
+
+def case_of(obj: Object | None, scene: Scene) -> Case | None:
+    """The case that the object is part of."""
+    owners = {owner: case for case in cases(scene) for owner in (case.id_data, case.skull, case.jaw, case.scan)}
+    while obj is not None:
+        if obj in owners:
+            return owners[obj]
+        obj = obj.parent
+    return None
+
+
+def active_case(context: Context) -> Case | None:
+    """The case of the active object, or else the one last worked on."""
+    own = case_of(context.view_layer.objects.active, context.scene)
+    if own is not None:
+        return own
+    last = context.scene.cranioface_frame
+    return max(cases(context.scene), key=lambda case: (bool(alive(case.skull)), case.id_data == last), default=None)
+
+
+def fault_of(case: Case) -> str:
+    """Why nothing can be done with the case; empty if all is well."""
+    if case.version > FORMAT_VERSION:
+        return (
+            f"This case was saved by a newer Cranioface (case format {case.version}; this one reads "
+            f"{FORMAT_VERSION}). Update the extension to work on it."
+        )
+    if not alive(case.skull):
+        return "The skull of this case was deleted. Undo that, or import the skull again."
+    return ""
+
+
+def require_case(context: Context) -> Case:
+    """The active case, for an operator. Refuses if there is none or it cannot be worked on."""
+    case = active_case(context)
+    if case is None:
+        raise Refusal("There is no case yet. Import a skull or load the example.")
+    if fault := fault_of(case):
+        raise Refusal(fault)
+    return case
+
+
+def case_frame(case: Case) -> Object:
+    """The object whose local space is the case's millimetre space. What is parented to it moves with the skull."""
+    return case.id_data
+
+
+def case_collection(case: Case) -> Collection:
+    """Where new objects of the case go."""
+    own = case.collection
+    if own is not None and own in bpy.context.scene.collection.children_recursive:
+        return own
+    return case_frame(case).users_collection[0]
+
+
+def skull_objects(case: Case) -> list[Object]:
+    """The skull, then the separate jaw if there is one."""
+    return [obj for obj in (case.skull, case.jaw) if alive(obj)]
+
+
+def shown_bone(case: Case) -> "Mesh":
+    """Skull and jaw in the case's space, whether or not its units are true millimetres yet."""
+    from ..engine.geometry.mesh import cleaned, joined
+
+    if fault := fault_of(case):
+        raise Refusal(fault)
+    frame = case_frame(case)
+    return joined(*(cleaned(mesh_of(obj, relative(obj, frame)), obj.name) for obj in skull_objects(case)))
+
+
+def require_size(case: Case) -> None:
+    if not case.size_known:
+        raise Refusal(
+            "The skull's size is not known: it fits no common unit. Place two landmarks whose distance you have "
+            "measured, then use Scale from Distance."
+        )
+
+
+def bone_mesh(case: Case) -> "Mesh":
+    """Skull and jaw in the case's millimetre space. Refuses while the size is unknown."""
+    require_size(case)
+    return shown_bone(case)
+
+
+def jaw_to_case(case: Case) -> Floats:
+    """The matrix from the space of the jaw's landmarks to the case's: how far the jaw has been moved."""
+    return np.eye(4) if case.jaw_frame is None else relative(case.jaw_frame, case_frame(case))
+
+
+def placed_rows(case: Case) -> list[CaseLandmark]:
+    """The landmarks that count: those on a deleted jaw do not."""
+    has_jaw = alive(case.jaw) is not None
+    return [row for row in case.landmarks if row.state == "PLACED" and (has_jaw or not row.on_jaw)]
+
+
+def case_landmarks(case: Case) -> Landmarks:
+    """The placed landmarks in the case's millimetre space."""
+    rows, moved = placed_rows(case), jaw_to_case(case)
+    points = {row.name: transformed(np.array(row.position), moved if row.on_jaw else np.eye(4)) for row in rows}
+    return Landmarks.of(points, {row.name: row.confidence for row in rows})

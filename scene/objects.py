@@ -1,0 +1,96 @@
+"""Blender objects to arrays and back."""
+
+from typing import TYPE_CHECKING
+
+import bpy
+import numpy as np
+from bpy.types import Object
+from mathutils import Matrix
+
+from ..engine.base import Floats, Ints
+
+if TYPE_CHECKING:
+    from ..engine.geometry.mesh import Mesh
+
+
+def alive(obj: Object | None) -> Object | None:
+    """The object, unless it was deleted: one that a property points to stays in the file, in no scene."""
+    return obj if obj is not None and obj.users_scene else None
+
+
+def world_of(obj: Object) -> Floats:
+    """The object's world matrix (4, 4).
+
+    `matrix_world` is single precision, and stale on a hidden or just-moved object, so plain parents are followed here.
+    """
+    if obj.constraints or (obj.parent and obj.parent_type != "OBJECT"):
+        return np.array(obj.matrix_world, float)
+    return _above(obj) @ np.array(obj.matrix_basis, float)
+
+
+def _above(obj: Object) -> Floats:
+    return world_of(obj.parent) @ np.array(obj.matrix_parent_inverse, float) if obj.parent else np.eye(4)
+
+
+def relative(obj: Object, to: Object) -> Floats:
+    """The matrix from the local space of `obj` to that of `to`."""
+    return np.linalg.solve(world_of(to), world_of(obj))
+
+
+def move_to(obj: Object, world: Floats) -> None:
+    """Give the object this world matrix, keeping its parent."""
+    if obj.parent:
+        # Location, rotation and scale cannot hold the shear that a stretched parent calls for.
+        inverse = np.linalg.solve(world_of(obj.parent), world) @ np.linalg.inv(np.array(obj.matrix_basis, float))
+        obj.matrix_parent_inverse = Matrix(inverse.tolist())
+    else:
+        obj.matrix_basis = Matrix(world.tolist())
+
+
+def hang(obj: Object, parent: Object, local: Floats) -> None:
+    """Parent the object so that `local` leads from its space to the parent's."""
+    obj.parent = parent
+    obj.parent_type = "OBJECT"
+    obj.matrix_parent_inverse = Matrix((local @ np.linalg.inv(np.array(obj.matrix_basis, float))).tolist())
+
+
+def mesh_of(obj: Object, matrix: Floats) -> "Mesh":
+    """A copy of the surface that the object shows, moved by `matrix` from its local space."""
+    from ..engine.geometry.mesh import Mesh
+
+    if obj.mode == "EDIT":
+        obj.update_from_editmode()
+    shaped = obj.modifiers or obj.data.shape_keys
+    data = obj.evaluated_get(bpy.context.evaluated_depsgraph_get()).data if shaped else obj.data
+    vertices = np.empty((len(data.vertices), 3), np.float32)
+    data.vertices.foreach_get("co", vertices.ravel())
+    triangles = np.empty((len(data.loop_triangles), 3), np.int32)
+    data.loop_triangles.foreach_get("vertices", triangles.ravel())
+    outwards = triangles if np.linalg.det(matrix) > 0 else triangles[:, ::-1]
+    return Mesh(vertices.astype(float), outwards.astype(np.int64)).transformed(matrix)
+
+
+def fill(data: bpy.types.Mesh, vertices: Floats, faces: Ints) -> None:
+    """Replace a mesh's geometry by smooth-shaded faces (m, corners)."""
+    data.clear_geometry()
+    data.vertices.add(len(vertices))
+    data.vertices.foreach_set("co", np.asarray(vertices, np.float32).ravel())
+    data.loops.add(faces.size)
+    data.loops.foreach_set("vertex_index", np.asarray(faces, np.int32).ravel())
+    data.polygons.add(len(faces))
+    data.polygons.foreach_set("loop_start", np.arange(0, faces.size, faces.shape[1], dtype=np.int32))
+    data.update(calc_edges=True)
+
+
+def plain_material(name: str, colour: tuple[float, float, float]) -> bpy.types.Material:
+    """The matt material of this name, made on first use. An artist's changes to it are kept."""
+    name = f"Cranioface {name}"
+    material = bpy.data.materials.get(name)
+    if material is None:
+        material = bpy.data.materials.new(name)
+        material.diffuse_color = (*colour, 1.0)
+        material.roughness = 0.7
+        if material.node_tree:
+            shader = next(node for node in material.node_tree.nodes if node.type == "BSDF_PRINCIPLED")
+            shader.inputs["Base Color"].default_value = material.diffuse_color
+    return material
