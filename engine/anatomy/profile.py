@@ -42,8 +42,11 @@ class Profile:
             if low > high:
                 raise Refusal(f"The {label} range runs backwards, from {low:g} to {high:g}. Give the lower end first.")
 
+    def bounds(self) -> dict[str, tuple[float, float]]:
+        """The least and greatest value of each known property."""
+        known = {"bmi": self.bmi, "age": self.age, "sex": {"female": -1.0, "male": 1.0, None: None}[self.sex]}
+        return {name: _bounds(value) for name, value in known.items() if value is not None}
+
     def evidence(self) -> dict[str, tuple[float, float]]:
         """Mean and variance of each known property. A range counts as an even spread."""
-        known = {"bmi": self.bmi, "age": self.age, "sex": {"female": -1.0, "male": 1.0, None: None}[self.sex]}
-        bounds = {name: _bounds(value) for name, value in known.items() if value is not None}
-        return {name: ((low + high) / 2, (high - low) ** 2 / 12) for name, (low, high) in bounds.items()}
+        return {name: ((low + high) / 2, (high - low) ** 2 / 12) for name, (low, high) in self.bounds().items()}

@@ -1,0 +1,29 @@
+"""Whether landmarks lie on the skull."""
+
+import numpy as np
+
+from ..base import Refusal
+from ..geometry.surface import Surface
+from .catalogue import site_of
+from .landmarks import Landmarks
+
+# Wide enough for a point set in a small hole of thin bone.
+OFF_BONE_MM = 5.0
+
+
+def bone_only(landmarks: Landmarks) -> Landmarks:
+    return landmarks.only(name for name in landmarks.names if site_of(name).on_bone)
+
+
+def check_on_bone(skull: Surface, landmarks: Landmarks) -> None:
+    bone = bone_only(landmarks)
+    gaps = skull.distance(bone.points)
+    off = [row for row in np.argsort(-gaps) if gaps[row] > OFF_BONE_MM]
+    if len(off) > max(len(bone) / 3, 2):
+        raise Refusal(
+            f"The landmarks do not lie on the skull: {len(off)} of {len(bone)} are more than {OFF_BONE_MM:g} mm from "
+            "the bone. Check that they belong to this mesh, in the same position and units, and that the jaw is loaded."
+        )
+    if off:
+        listed = ", ".join(f"{bone.names[row]} ({gaps[row]:.0f} mm away)" for row in off[:5])
+        raise Refusal(f"These landmarks do not lie on the skull: {listed}. Move them onto the bone or remove them.")

@@ -1,0 +1,32 @@
+"""Nearest points on a mesh."""
+
+import numpy as np
+from scipy.spatial import KDTree
+from trimesh.triangles import closest_point
+
+from ..base import Floats, Ints
+from .mesh import Mesh
+
+
+class Surface:
+    """Samples of the surface pick a few candidate triangles, and the nearest point on those is exact.
+
+    The answer can be farther than the true nearest point by a fraction of the samples' spacing.
+    """
+
+    def __init__(self, mesh: Mesh, samples: int = 100_000) -> None:
+        self.mesh = mesh
+        points, self._triangle = mesh.sample(samples)
+        self._tree = KDTree(points, balanced_tree=False, compact_nodes=False)
+
+    def nearest(self, points: Floats, candidates: int = 8) -> tuple[Floats, Ints]:
+        """The nearest surface point (n, 3) to each point, and its triangle (n,)."""
+        triangles = self._triangle[self._tree.query(points, list(range(1, candidates + 1)))[1]]
+        corners = self.mesh.vertices[self.mesh.triangles[triangles.ravel()]]
+        on = closest_point(corners, np.repeat(points, candidates, axis=0)).reshape(len(points), candidates, 3)
+        best = np.nan_to_num(np.linalg.norm(on - points[:, None], axis=2), nan=np.inf).argmin(axis=1)
+        rows = np.arange(len(points))
+        return on[rows, best], triangles[rows, best]
+
+    def distance(self, points: Floats) -> Floats:
+        return np.linalg.norm(self.nearest(points)[0] - points, axis=1)
