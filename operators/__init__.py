@@ -2,9 +2,9 @@
 
 import bpy
 
-from . import skull
+from . import face, reconstruct, skull
 
-MODULES = (skull,)
+MODULES = (skull, reconstruct, face)
 
 
 def register() -> None:

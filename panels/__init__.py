@@ -2,9 +2,9 @@
 
 import bpy
 
-from . import skull
+from . import face, profile, sculpt, skull
 
-MODULES = (skull,)
+MODULES = (skull, profile, face, sculpt)
 
 
 def register() -> None:

@@ -2,7 +2,7 @@
 
 import bpy
 
-from . import case, face_state
+from . import case, face_state, sculpt
 
 # A property group comes before any that points to it.
 MODULES = (face_state, case)
@@ -13,9 +13,11 @@ def register() -> None:
         for cls in module.CLASSES:
             bpy.utils.register_class(cls)
     case.attach()
+    sculpt.attach()
 
 
 def unregister() -> None:
+    sculpt.detach()
     case.detach()
     for module in reversed(MODULES):
         for cls in reversed(module.CLASSES):

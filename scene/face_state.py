@@ -6,6 +6,7 @@ import bpy
 from bpy.props import BoolProperty, EnumProperty, FloatProperty, PointerProperty, StringProperty
 
 from ..engine.anatomy.profile import AGE_LIMITS, BMI_LIMITS, SLIDER_RANGES, Estimate, Profile
+from ..engine.fit.methods import DEFAULT_METHOD, METHODS
 from . import face_materials, sliders
 
 _KINDS = (
@@ -18,6 +19,7 @@ _SEXES = (
     ("FEMALE", "Female", "Fit among female heads"),
     ("MALE", "Male", "Fit among male heads"),
 )
+_METHODS = tuple((method, *texts) for method, texts in METHODS.items())
 
 
 def _entry(name: str, description: str, default: float, soft: tuple[float, float]) -> Any:  # noqa: ANN401
@@ -57,10 +59,12 @@ class FaceState(bpy.types.PropertyGroup):
     bmi_low: _entry("From", "The lowest body mass index, in kg/m²", 20, BMI_LIMITS)
     bmi_high: _entry("To", "The highest body mass index, in kg/m²", 30, BMI_LIMITS)
 
+    method: EnumProperty(name="Method", items=_METHODS, default=DEFAULT_METHOD)
     model_path: StringProperty(
         name="Model", description="A model file to use instead of the built-in head", subtype="FILE_PATH"
     )
     raw_modes: BoolProperty(name="Raw Modes", description="Use the model's own modes, which ignore the bone")
+    all_modes: BoolProperty(name="Show All", description="List every mode, not only the largest")
     see_through: BoolProperty(
         name="See Through", description="Show the bone under the skin", update=_see_through_changed
     )

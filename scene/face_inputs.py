@@ -1,0 +1,47 @@
+"""What a face was fitted from, to tell when it is out of date."""
+
+import json
+from typing import Any
+
+import numpy as np
+
+from .case import Case, case_landmarks
+
+# Moving a whole case shifts a separate jaw's landmarks by rounding; no hand moves a landmark this little.
+_SAME_MM = 0.01
+_GROUPS = {"landmarks": {"landmarks"}, "profile": {"sex", "age", "bmi"}, "options": {"method", "model", "raw_modes"}}
+
+
+def _inputs(case: Case) -> dict[str, Any]:
+    state, landmarks = case.face, case_landmarks(case)
+    rows = np.column_stack([landmarks.points, landmarks.confidence]).tolist()
+    return {
+        "landmarks": dict(zip(landmarks.names, rows, strict=True)),
+        "sex": state.sex,
+        "age": np.ravel(state.estimate("age")).tolist(),
+        "bmi": np.ravel(state.estimate("bmi")).tolist(),
+        "method": state.method,
+        "model": state.model_path,
+        "raw_modes": state.raw_modes,
+    }
+
+
+def remember(case: Case) -> None:
+    case.face.fitted_from = json.dumps(_inputs(case))
+
+
+def changed(case: Case) -> set[str]:
+    """The inputs that differ from the last fit's: landmarks, sex, age, bmi, method, model or raw_modes."""
+    if not case.face.fitted_from:
+        return set()
+    then, now = json.loads(case.face.fitted_from), _inputs(case)
+    old, new = then.pop("landmarks"), now.pop("landmarks")
+    same = old.keys() == new.keys() and np.allclose([*old.values()], [*new.values()], rtol=0, atol=_SAME_MM)
+    return {name for name in now if now[name] != then[name]} | (set() if same else {"landmarks"})
+
+
+def staleness(case: Case) -> str:
+    """What has changed since the fit, for people to read; empty if nothing has."""
+    inputs = changed(case)
+    groups = ", ".join(group for group, members in _GROUPS.items() if inputs & members)
+    return f"Changed since the fit: {groups}. Reconstruct again." if groups else ""

@@ -1,0 +1,103 @@
+"""The layers of a face: `Basis`, `Fit`, `Sculpt`, one shape key a property and one a mode.
+
+The fit's keys are locked, and their checksums are kept, so that a refit can tell whether
+it is about to overwrite anything that an artist made.
+"""
+
+import zlib
+
+import bpy
+import numpy as np
+
+from ..engine.base import Floats, Ints
+from . import sliders
+
+BASIS, FIT, SCULPT = "Basis", "Fit", "Sculpt"
+_CHECKSUMS = "cranioface_keys"
+
+
+def points(key: bpy.types.ShapeKey) -> Floats:
+    flat = np.empty(len(key.points) * 3, np.float32)
+    key.points.foreach_get("co", flat)
+    return flat.reshape(-1, 3)
+
+
+def offsets(key: bpy.types.ShapeKey) -> Floats:
+    """What the key adds at a value of 1, (n, 3)."""
+    return points(key) - points(key.relative_key)
+
+
+def set_points(key: bpy.types.ShapeKey, values: Floats) -> None:
+    key.points.foreach_set("co", np.ascontiguousarray(values, np.float32).ravel())
+
+
+def _checksum(key: bpy.types.ShapeKey) -> str:
+    return f"{zlib.crc32(points(key).tobytes()):08x}"
+
+
+def is_face(candidate: bpy.types.Object | None) -> bool:
+    """Whether the object is a reconstructed face, or a copy of one, that still has shape keys."""
+    return bool(candidate and candidate.type == "MESH" and _CHECKSUMS in candidate and candidate.data.shape_keys)
+
+
+def belongs_to_fit(skin: bpy.types.Object, key: bpy.types.ShapeKey) -> bool:
+    return key == skin.data.shape_keys.reference_key or key.name in skin[_CHECKSUMS]
+
+
+def has_topology(skin: bpy.types.Object, quads: Ints) -> bool:
+    mesh = skin.data
+    if len(mesh.vertices) != quads.max() + 1 or len(mesh.polygons) != len(quads):
+        return False
+    corners = np.empty(len(mesh.loops), np.int32)
+    mesh.attributes[".corner_vert"].data.foreach_get("value", corners)
+    return np.array_equal(corners, quads.ravel())
+
+
+def edited_key(skin: bpy.types.Object) -> str | None:
+    """The name of a key of the fit whose shape has changed since, if there is one."""
+    blocks = skin.data.shape_keys.key_blocks
+    changed = (name for name, was in skin[_CHECKSUMS].items() if name in blocks and _checksum(blocks[name]) != was)
+    return next(changed, None)
+
+
+def _added(skin: bpy.types.Object, name: str, value: float) -> bpy.types.ShapeKey:
+    key = skin.shape_key_add(name=name, from_mix=False)
+    key.value = value  # the default differs between Blender 4 and 5
+    return key
+
+
+def sculpt_key(skin: bpy.types.Object) -> bpy.types.ShapeKey:
+    """The `Sculpt` key, made afresh if the artist has removed or renamed it."""
+    if key := sliders.key_named(skin, SCULPT):
+        return key
+    key = _added(skin, SCULPT, 1.0)
+    set_points(key, points(skin.data.shape_keys.reference_key))
+    return key
+
+
+def start(skin: bpy.types.Object) -> None:
+    """Give a new mesh its first keys. Its present shape becomes `Basis`."""
+    _added(skin, BASIS, 0.0).lock_shape = True
+    _added(skin, FIT, 1.0)
+    sculpt_key(skin)
+    skin[_CHECKSUMS] = {}
+    skin.use_shape_key_edit_mode = True  # or Edit Mode would show the sculpt on the average head
+
+
+def write(skin: bpy.types.Object, face: Floats, changes: dict[str, Floats]) -> None:
+    """Make `Fit` show the skin `face`, and each named key add its change. Sliders keep their values."""
+    keys = skin.data.shape_keys
+    basis = points(keys.reference_key)
+    for name in set(skin[_CHECKSUMS].keys()) - {FIT, keys.reference_key.name, *changes}:
+        if unused := keys.key_blocks.get(name):
+            skin.shape_key_remove(unused)
+    checksums = {keys.reference_key.name: _checksum(keys.reference_key)}
+    for name, change in {FIT: face - basis, **changes}.items():
+        key = keys.key_blocks.get(name) or _added(skin, name, 0.0)
+        set_points(key, basis + change)
+        key.relative_key, key.vertex_group, key.mute, key.lock_shape = keys.reference_key, "", False, True
+        checksums[name] = _checksum(key)
+    keys.key_blocks[FIT].value = 1.0
+    skin[_CHECKSUMS] = checksums
+    skin.show_only_shape_key = False
+    skin.data.update()
