@@ -1,0 +1,134 @@
+"""Tables of soft-tissue depth over the bone landmarks."""
+
+import csv
+import math
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cache, cached_property
+from types import MappingProxyType
+from typing import NamedTuple
+
+from ..base import DATA, Refusal
+from .landmarks import opposite, stem_of
+from .profile import Profile
+
+DEFAULT_TABLE = "ttable"
+# Most studies measured these under the name of a point a few millimetres away.
+NEAR_EQUIVALENTS = {"upper_lip": "prosthion", "lower_lip": "infradentale", "mid_masseter": "mid_ramus"}
+# Rhine judged build by eye. These BMI ranges are this project's reading of the words.
+BUILDS = {"slender": (0.0, 19.0), "thin": (0.0, 19.0), "normal": (19.0, 30.0), "obese": (30.0, math.inf)}
+# Who a column is chosen for when the profile does not say.
+TYPICAL = {"age": 35.0, "bmi": 24.0}
+
+
+class Depth(NamedTuple):
+    mean_mm: float
+    sd_mm: float | None = None
+
+
+class Column(NamedTuple):
+    """The people that a set of depths describes."""
+
+    sex: str | None  # "female", "male", or None for both
+    group: str  # "normal", "20-29", "BMI<25", any other text, or nothing
+
+    @property
+    def label(self) -> str:
+        sex = self.sex.capitalize() if self.sex else "Both sexes"
+        return f"{sex}, {self.group}" if self.group else sex
+
+    def ranges(self) -> dict[str, tuple[float, float]]:
+        """The range of age or BMI that the group's text names, if any: from low up to but excluding high."""
+        text = self.group.casefold()
+        found = {"bmi": BUILDS[word] for word in re.findall(r"[a-z]+", text) if word in BUILDS}
+        trait, number = "bmi" if "bmi" in text else "age", r"(\d+(?:\.\d+)?)"
+        if match := re.search(rf"{number}\s*(?:-|\N{{EN DASH}}|to)\s*{number}", text):
+            found[trait] = (float(match[1]), float(match[2]) + (trait == "age"))  # 20-29 includes 29.5
+        elif match := re.search(rf"(?:<=?|under)\s*{number}", text):
+            found[trait] = (0.0, float(match[1]))
+        elif match := re.search(rf"(?:>=?|over)\s*{number}|{number}\s*\+", text):
+            found[trait] = (float(match[1] or match[2]), math.inf)
+        return found
+
+
+@dataclass(frozen=True, eq=False)
+class DepthTable:
+    id: str
+    title: str
+    source: str
+    caveats: str
+    columns: Mapping[Column, Mapping[str, Depth]]  # depths by landmark id, or by name where the table gives a side
+    unknown_names: tuple[str, ...] = ()  # rows of an artist's table that name no known landmark
+
+    @cached_property
+    def _choices(self) -> dict[Column, Mapping[str, Depth]]:
+        """The table's own columns, and the average of the sexes for each group that has both."""
+        choices = dict(self.columns)
+        for (sex, group), female in self.columns.items():
+            if sex == "female" and (male := self.columns.get(Column("male", group))):
+                both = {name: _pooled(depth, male[name]) for name, depth in female.items() if name in male}
+                choices.setdefault(Column(None, group), both)
+        return choices
+
+    @property
+    def groups(self) -> tuple[str, ...]:
+        """The labels to choose from, such as "Female, normal"."""
+        return tuple(column.label for column in self._choices)
+
+    def depths(self, group: str) -> Mapping[str, Depth]:
+        for column, depths in self._choices.items():
+            if column.label == group:
+                return MappingProxyType(depths)
+        raise Refusal(f"{self.title} has no group {group!r}. Choose one of: {'; '.join(self.groups)}.")
+
+    def group_for(self, profile: Profile) -> str:
+        """The group that suits the person best: by sex first, then by age or build. Ties go to the first."""
+        known = {trait: mean for trait, (mean, _) in profile.evidence().items()}
+        values = TYPICAL | known
+
+        def misfit(column: Column) -> tuple[int, int, float, int]:
+            ranges = column.ranges()
+            spans = [(low, values[trait], high) for trait, (low, high) in ranges.items()]
+            return (
+                (profile.sex, None, column.sex).index(column.sex),
+                sum(not low <= value < high for low, value, high in spans),
+                sum(max(low - value, value - high, 0) for low, value, high in spans),
+                -len(ranges.keys() & known.keys()),
+            )
+
+        return min(self._choices, key=misfit).label
+
+
+def _pooled(a: Depth, b: Depth) -> Depth:
+    """Mean and deviation of an even mix of two groups."""
+    mean = (a.mean_mm + b.mean_mm) / 2
+    if a.sd_mm is None or b.sd_mm is None:
+        return Depth(mean)
+    return Depth(mean, math.sqrt((a.sd_mm**2 + b.sd_mm**2) / 2 + (a.mean_mm - mean) ** 2))
+
+
+def depth_at(depths: Mapping[str, Depth], name: str) -> Depth | None:
+    """The depth at a landmark. A depth measured on one side serves both."""
+    stem = stem_of(name)
+    near = NEAR_EQUIVALENTS.get(stem, stem) + name.removeprefix(stem)
+    keys = (key for each in (name, near) for key in (each, stem_of(each), opposite(each)))
+    return next((depths[key] for key in keys if key in depths), None)
+
+
+@cache
+def published_tables() -> Mapping[str, DepthTable]:
+    """The bundled tables by id, the default first."""
+    tables = {}
+    for entry in _rows("index"):
+        columns: dict[Column, dict[str, Depth]] = {}
+        for row in _rows(entry["id"]):
+            depth = Depth(float(row["mean_mm"]), float(row["sd_mm"]) if row["sd_mm"] else None)
+            columns.setdefault(Column(row["sex"] or None, row["group"]), {})[row["landmark"]] = depth
+        tables[entry["id"]] = DepthTable(entry["id"], entry["title"], entry["source"], entry["caveats"], columns)
+    return MappingProxyType(tables)
+
+
+def _rows(stem: str) -> list[dict[str, str]]:
+    with (DATA / "depths" / f"{stem}.csv").open(encoding="utf-8", newline="") as file:
+        return list(csv.DictReader(file))

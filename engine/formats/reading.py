@@ -1,0 +1,30 @@
+"""Opening a file that a user names."""
+
+from pathlib import Path
+
+from ..base import Refusal
+
+MOST_TEXT_BYTES = 20_000_000
+
+
+def read_bytes(path: Path, most_bytes: int, advice: str) -> bytes:
+    """The file's contents. `advice` says what to do about a file that is too large."""
+    try:
+        if not path.is_file():
+            raise Refusal(f"There is no file {path}. Check the name and the folder.")
+        if path.stat().st_size > most_bytes:
+            raise Refusal(f"{path.name} is larger than the limit of {most_bytes // 1_000_000:,} MB. {advice}")
+        data = path.read_bytes()
+    except OSError as error:
+        raise Refusal(f"Cannot read {path}: {error.strerror or error}. Check the file's permissions.") from error
+    if not data:
+        raise Refusal(f"{path.name} is empty. Export it again.")
+    return data
+
+
+def read_text(path: Path) -> str:
+    return as_text(read_bytes(path, MOST_TEXT_BYTES, "Check that it is the right file."))
+
+
+def as_text(data: bytes) -> str:
+    return data.decode("utf-8-sig", errors="replace")
