@@ -3,6 +3,8 @@
 Blender calls `register` and `unregister`. They import late so that the engine loads without bpy.
 """
 
+__version__ = "0.1.0"
+
 
 def register() -> None:
     from . import operators, panels, scene

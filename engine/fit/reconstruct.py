@@ -6,6 +6,7 @@ import numpy as np
 
 from ..anatomy.landmarks import Landmarks
 from ..anatomy.on_bone import bone_only, check_on_bone
+from ..anatomy.posture import Posture
 from ..anatomy.profile import PROPERTIES, SLIDER_RANGES, Profile
 from ..anatomy.size import check_extent
 from ..base import Floats, Refusal
@@ -14,6 +15,7 @@ from ..geometry.rigid import transformed
 from ..geometry.surface import Surface
 from ..model.face_model import EYE_CENTRES, FaceModel
 from ..model.file import default_model
+from ..model.lying_down import lying_down
 from . import variation
 from .checks import check_landmarks, check_nose_tip
 from .clearance import BONE_SAMPLES, clear_bone
@@ -34,6 +36,7 @@ def reconstruct(
     *,
     model: FaceModel | None = None,
     method: str = DEFAULT_METHOD,
+    posture: Posture = "upright",
     raw_modes: bool = False,
 ) -> Reconstruction:
     """The face of a skull. Skull and landmarks share one frame, in millimetres, in any pose.
@@ -56,7 +59,7 @@ def reconstruct(
     evidence = gather(population, used)
     fit, properties = _fit(normalised, evidence, method, profile)
     pose = np.linalg.inv(fit.to_head)
-    face = _head(population, fit.points)
+    face = _head(population, fit.points + lying_down(population) if posture == "supine" else fit.points)
     if method == "tps-pca":
         face = clear_bone(population, face, transformed(skull.sample(BONE_SAMPLES)[0], fit.to_head))
     face = seat_lids(population, face)

@@ -1,0 +1,82 @@
+"""The folder that a reconstruction leaves: face.ply, landmarks.csv and case.json."""
+
+import hashlib
+import json
+from collections.abc import Mapping
+from contextlib import ExitStack
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from trimesh.exchange.ply import load_ply
+
+from ... import __version__
+from ..anatomy.profile import Profile
+from ..anatomy.size import MM_PER_UNIT
+from ..base import Floats, Refusal
+from ..fit.result import Reconstruction
+from ..geometry.mesh import Mesh, joined
+from ..geometry.rigid import transformed
+from ..geometry.sphere import sphere
+from .landmark_files import write_landmarks
+from .mesh_files import write_ply
+from .output import atomic, write_text
+
+RECORD_FORMAT = 1
+FACE, LANDMARKS, RECORD = "face.ply", "landmarks.csv", "case.json"
+
+
+def whole_face(result: Reconstruction) -> tuple[Mesh, Floats]:
+    """The skin, then the two eyeballs, in the skull's millimetres, and the error band of each vertex."""
+    eyes = [sphere(centre, result.eye_radius_mm) for centre in transformed(result.face.eyes, result.pose)]
+    mesh = joined(result.mesh(), *eyes)
+    on_eyes = result.error_mm[result.topology.regions["lids"]].mean()
+    return mesh, np.pad(result.error_mm, (0, len(mesh.vertices) - len(result.error_mm)), constant_values=on_eyes)
+
+
+def case_record(result: Reconstruction, profile: Profile, units: str, inputs: Mapping[str, Path]) -> dict[str, Any]:
+    """What went in and how the face was made. Inputs appear by hash alone, as a file's name may name a person."""
+    return {
+        "cranioface_case": RECORD_FORMAT,
+        "version": __version__,
+        "inputs": {role: {"sha256": _sha256(path)} for role, path in inputs.items()},
+        "units": units,
+        "profile": asdict(profile),
+        "method": result.method,
+        "model": result.model_origin,
+        "shown": {name: round(value, 2) for name, value in result.properties.items()},
+        "head_to_skull_mm": result.pose.round(9).tolist(),
+        "skin_vertices": len(result.face.skin),
+        "notes": list(result.notes),
+    }
+
+
+def write_results(folder: Path, result: Reconstruction, record: Mapping[str, Any]) -> None:
+    """Write all three files in the skull's own units, or none of them."""
+    per_mm = 1 / MM_PER_UNIT[record["units"]]
+    mesh, error_mm = whole_face(result)
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise Refusal(f"Cannot make the folder {folder}: {error.strerror}. Choose another place.") from error
+    with ExitStack() as stack:
+        face, landmarks, case = (stack.enter_context(atomic(folder / name)) for name in (FACE, LANDMARKS, RECORD))
+        write_ply(face, mesh.scaled(per_mm), error_mm=error_mm)
+        write_landmarks(landmarks, result.landmarks.scaled(per_mm))
+        write_text(case, json.dumps(record, indent=2) + "\n")
+
+
+def read_error_band(path: Path) -> Floats | None:
+    """The `error_mm` of each vertex of a PLY file that has it."""
+    if path.suffix.lower() != ".ply":
+        return None
+    with path.open("rb") as file:
+        data = load_ply(file, skip_materials=True)["metadata"]["_ply_raw"]["vertex"]["data"]
+    names = data.dtype.names if isinstance(data, np.ndarray) else data
+    return np.ravel(data["error_mm"]).astype(float) if "error_mm" in (names or ()) else None
+
+
+def _sha256(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()

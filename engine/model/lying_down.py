@@ -1,0 +1,25 @@
+"""The published effect of lying down, spread smoothly over a model's skin."""
+
+import numpy as np
+from scipy.interpolate import RBFInterpolator
+
+from ..anatomy.landmarks import stem_of
+from ..anatomy.posture import SUPINE_MINUS_UPRIGHT_MM
+from ..base import Floats
+from .face_model import EYE_CENTRES, FaceModel
+
+REACH_MM = 25.0
+
+
+def lying_down(model: FaceModel) -> Floats:
+    """How each of the model's points (p, 3) moves when the person lies down. Bone and eyes stay."""
+    skin, size = model.mean_skin, model.topology.cage_size
+    over = {name: row for name, row in model.topology.skin_over.items() if stem_of(name) in SUPINE_MINUS_UPRIGHT_MM}
+    rows = list(over.values())
+    depths = np.array([SUPINE_MINUS_UPRIGHT_MM[stem_of(name)] for name in over])
+    places = np.vstack([skin.vertices[rows], model.mean_points[model.index(EYE_CENTRES)]])
+    moves = np.vstack([skin.vertex_normals[rows] * depths[:, None], np.zeros((2, 3))])
+    field = RBFInterpolator(places, moves, kernel="gaussian", epsilon=1 / REACH_MM, degree=-1, smoothing=0.05)
+    change = np.zeros_like(model.mean_points)
+    change[:size] = field(model.mean_points[:size])
+    return change
