@@ -41,7 +41,8 @@ class Column(NamedTuple):
     def ranges(self) -> dict[str, tuple[float, float]]:
         """The range of age or BMI that the group's text names, if any: from low up to but excluding high."""
         text = self.group.casefold()
-        found = {"bmi": BUILDS[word] for word in re.findall(r"[a-z]+", text) if word in BUILDS}
+        build = re.search(rf"\b(?:{'|'.join(BUILDS)})\b", text)
+        found = {"bmi": BUILDS[build[0]]} if build else {}
         trait, number = "bmi" if "bmi" in text else "age", r"(\d+(?:\.\d+)?)"
         if match := re.search(rf"{number}\s*(?:-|\N{{EN DASH}}|to)\s*{number}", text):
             found[trait] = (float(match[1]), float(match[2]) + (trait == "age"))  # 20-29 includes 29.5

@@ -7,7 +7,7 @@ from ..anatomy.depths import Column, Depth, DepthTable
 from ..base import Refusal
 from .sheets import MM_PER_UNIT, Row, Sheet, read_sheet
 
-# The deepest mean in the published tables is under 45 mm, and every one of them reaches 9 mm somewhere.
+# The published means stay under 35 mm, and each of their groups passes 10 mm somewhere.
 MOST_DEPTH_MM = 80.0
 LEAST_DEEPEST_MM = 4.0
 

@@ -112,7 +112,7 @@ def parse_sheet(text: str, name: str, required: Headings, optional: Headings, nu
                 separator,
                 {column: header[place][0] for column, place in places.items()},
                 {column: unit for column, place in places.items() if (unit := header[place][1])},
-                [_row(name, line, places, cells) for line in lines[index + 1 :] if line[1] != cells],
+                [_row(name, line, places, cells) for line in lines[index + 1 :] if _is_data(line[1], cells)],
                 numeric,
             )
     missing = ", ".join(column for column in required if column not in nearest)
@@ -136,13 +136,17 @@ def _heading(cell: str) -> tuple[str, str | None]:
     """A heading without case or punctuation, and its unit: "Depth (mm)" gives ("depth", "mm")."""
     match = _UNIT.fullmatch(cell.casefold())
     heading, unit = match.groups() if match else (cell.casefold(), None)
-    return "".join(filter(str.isalnum, heading)), unit
+    return re.sub(r"[ _.:#*-]", "", heading), unit
+
+
+def _is_data(cells: Sequence[str], header: Sequence[str]) -> bool:
+    """Not a repeated header or a comment. A row with numbers is data even if its name begins with #."""
+    is_comment = cells[0].startswith("#") and not any(map(_PLAIN.fullmatch, cells[1:]))
+    return cells != header and not is_comment
 
 
 def _row(name: str, line: tuple[int, list[str]], places: Mapping[str, int], header: Sequence[str]) -> Row:
     number, cells = line
-    if cells[0].startswith("#") and not any(re.search(r"\d$", cell) for cell in cells[1:]):
-        return Row(number, {})
     width = max(place for place, heading in enumerate(header) if heading) + 1
     if extra := next(filter(None, cells[width:]), None):
         raise Refusal(

@@ -39,7 +39,8 @@ def package_of(path):
 
 def layer_of(module):
     parts = module.split(".")[1:]
-    return LAYERS.index(next(name for name in (".".join(parts[:2]), parts[0]) if name in LAYERS))
+    # The root's own names, such as the version, are open to every layer.
+    return next((LAYERS.index(name) for name in (".".join(parts[:2]), parts[0]) if name in LAYERS), 0)
 
 
 def imports_of(path):
