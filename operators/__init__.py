@@ -2,9 +2,9 @@
 
 import bpy
 
-from . import face, reconstruct, skull
+from . import face, importing, landmarks, pegs, placing, reconstruct, skull
 
-MODULES = (skull, reconstruct, face)
+MODULES = (importing, skull, landmarks, placing, pegs, reconstruct, face)
 
 
 def register() -> None:

@@ -2,9 +2,9 @@
 
 import bpy
 
-from . import face, profile, sculpt, skull
+from . import face, landmarks, pegs, pictures, profile, sculpt, skull
 
-MODULES = (skull, profile, face, sculpt)
+MODULES = (skull, landmarks, pegs, profile, face, sculpt)
 
 
 def register() -> None:
@@ -17,3 +17,4 @@ def unregister() -> None:
     for module in reversed(MODULES):
         for cls in reversed(module.CLASSES):
             bpy.utils.unregister_class(cls)
+    pictures.release()

@@ -33,5 +33,6 @@ def paragraph(layout: UILayout, context: Context, text: str, icon: Any = "NONE")
     room = context.region.width / context.preferences.system.ui_scale - MARGIN - ICON_WIDTH * (icon != "NONE")
     column = layout.column(align=True)
     column.scale_y = 0.8
-    for number, line in enumerate(textwrap.wrap(text, max(12, int(room / LETTER_WIDTH)))):
+    lines = [line for part in text.splitlines() for line in textwrap.wrap(part, max(12, int(room / LETTER_WIDTH)))]
+    for number, line in enumerate(lines):
         column.label(text=line, icon="BLANK1" if number and icon != "NONE" else icon, translate=False)

@@ -1,1 +1,80 @@
-CLASSES = ()
+"""Step 1: the skull, its size and its level."""
+
+from bpy.types import Context, Menu, UILayout
+
+from ..scene.case import Case, active_case, case_frame, cases, fault_of
+from ..scene.objects import alive
+from .base import BasePanel, paragraph
+
+
+class CRANIOFACE_MT_cases(Menu):
+    bl_label = "Cases"
+
+    def draw(self, context: Context) -> None:
+        for case in cases(context.scene):
+            frame = case_frame(case).name
+            self.layout.operator("cranioface.choose_case", text=case.title or frame, translate=False).frame = frame
+        self.layout.separator()
+        self.layout.operator("cranioface.import_skull", text="New Case from File...", icon="IMPORT")
+        self.layout.operator("cranioface.use_selected", text="New Case from Selected", icon="RESTRICT_SELECT_OFF")
+        self.layout.operator("cranioface.load_example", icon="ASSET_MANAGER")
+
+
+class CRANIOFACE_PT_skull(BasePanel):
+    bl_label = "1  Skull"
+    bl_order = 1
+
+    def draw(self, context: Context) -> None:
+        layout, case = self.layout, active_case(context)
+        if case is None:
+            _draw_start(layout, context)
+            return
+        row = layout.row(align=True)
+        row.prop(case, "title", text="")
+        row.menu("CRANIOFACE_MT_cases", text="", icon="DOWNARROW_HLT")
+        if fault := fault_of(case):
+            paragraph(layout.box(), context, fault, "ERROR")
+            _draw_start(layout, context)
+            return
+        if case.synthetic:
+            paragraph(layout, context, "Synthetic: no real person", "INFO")
+        _draw_size(layout, context, case)
+        column = layout.column(align=True)
+        _draw_part(column, case, "jaw", "Jaw")
+        _draw_part(column, case, "scan", "Face Scan")
+        column = layout.column(align=True)
+        column.operator("cranioface.scale_from_distance", icon="DRIVER_DISTANCE")
+        column.operator("cranioface.level", icon="ORIENTATION_GLOBAL")
+
+
+def _draw_start(layout: UILayout, context: Context) -> None:
+    column = layout.column(align=True)
+    column.scale_y = 1.3
+    column.operator("cranioface.import_skull", icon="IMPORT")
+    column.operator("cranioface.use_selected", icon="RESTRICT_SELECT_OFF")
+    layout.separator()
+    paragraph(layout, context, "No skull at hand? Try a synthetic one.")
+    layout.operator("cranioface.load_example", icon="ASSET_MANAGER")
+
+
+def _draw_size(layout: UILayout, context: Context, case: Case) -> None:
+    box = layout.box()
+    if case.size_known:
+        size = " \N{MULTIPLICATION SIGN} ".join(f"{side:.0f}" for side in case.extent_mm)
+        paragraph(box, context, f"{size} mm\n{case.size_basis}")
+    else:
+        box.alert = True
+        advice = "Size unknown. Place two landmarks whose distance you have measured, then scale from it."
+        paragraph(box, context, advice, "ERROR")
+
+
+def _draw_part(layout: UILayout, case: Case, part: str, label: str) -> None:
+    row = layout.row(align=True)
+    if obj := alive(getattr(case, part)):
+        row.label(text=f"{label}: {obj.name}", icon="CHECKMARK", translate=False)
+    else:
+        row.operator(f"cranioface.import_{part}", text=f"Add {label}", icon="IMPORT")
+        row.operator("cranioface.use_selected", text="", icon="RESTRICT_SELECT_OFF").part = part.upper()
+
+
+CLASSES = (CRANIOFACE_MT_cases, CRANIOFACE_PT_skull)

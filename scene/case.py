@@ -56,6 +56,7 @@ class CaseLandmark(PropertyGroup):
     state: EnumProperty(items=STATES)
     position: FloatVectorProperty(description="Millimetres, in the jaw's frame if on the jaw, or else the case's")
     on_jaw: BoolProperty(description="Lies on the separate jaw, and moves with it")
+    peg_direction: FloatVectorProperty(description="In the space of `position`; zero until a peg needs it")
     source: EnumProperty(name="Placed By", items=SOURCES)
     confidence: FloatProperty(
         name="Confidence",
@@ -65,6 +66,19 @@ class CaseLandmark(PropertyGroup):
         max=1.0,
         subtype="FACTOR",
     )
+
+
+class PegState(PropertyGroup):
+    shown: BoolProperty()
+    table: StringProperty(description="The id of a published depth table, or of the artist's own")
+    group: StringProperty(description="The label of the table's column")
+    own_table: StringProperty(description="The artist's own table as JSON, so that the case needs no file beside it")
+
+
+def _highlight(case: "Case", _context: Context) -> None:
+    from .markers import show_markers  # which imports this module
+
+    show_markers(case)
 
 
 class Case(PropertyGroup):
@@ -81,11 +95,12 @@ class Case(PropertyGroup):
     size_basis: StringProperty(description="How the size was settled, for people to read")
     extent_mm: FloatVectorProperty(description="The box around the bone when it was last imported or scaled")
     landmarks: CollectionProperty(type=CaseLandmark)
-    landmark_index: IntProperty(name="Landmark", min=0)
+    landmark_index: IntProperty(name="Landmark", min=0, update=_highlight)
+    pegs: PointerProperty(type=PegState)
     face: PointerProperty(type=FaceState)
 
 
-CLASSES = (CaseLandmark, Case)
+CLASSES = (CaseLandmark, PegState, Case)
 
 
 def attach() -> None:
@@ -190,10 +205,13 @@ def jaw_to_case(case: Case) -> Floats:
     return np.eye(4) if case.jaw_frame is None else relative(case.jaw_frame, case_frame(case))
 
 
+def counts(case: Case, row: CaseLandmark) -> bool:
+    """Whether the landmark is placed, and not on a jaw that has been deleted."""
+    return row.state == "PLACED" and not (row.on_jaw and alive(case.jaw) is None)
+
+
 def placed_rows(case: Case) -> list[CaseLandmark]:
-    """The landmarks that count: those on a deleted jaw do not."""
-    has_jaw = alive(case.jaw) is not None
-    return [row for row in case.landmarks if row.state == "PLACED" and (has_jaw or not row.on_jaw)]
+    return [row for row in case.landmarks if counts(case, row)]
 
 
 def case_landmarks(case: Case) -> Landmarks:

@@ -1,8 +1,7 @@
 """Every test here runs with the extension registered, in an empty scene."""
 
-import pytest
-
 import cranioface
+import pytest
 
 bpy = pytest.importorskip("bpy")
 

@@ -1,0 +1,82 @@
+"""The Frankfort horizontal: the plane through both porions and the orbitale."""
+
+import numpy as np
+
+from ..base import Floats, Refusal
+from ..geometry.rigid import align, motion, scale_of, transformed
+from .landmarks import Landmarks
+
+PORIONS = ("porion_left", "porion_right")
+ORBITALES = ("orbitale_left", "orbitale_right")
+# Points that stray less than this share of their length from one line leave the turn about it open.
+LEAST_BREADTH = 0.12
+# No skull differs from the average by this much (root mean square, once posed and scaled).
+MOST_MISFIT_MM = 14.0
+MOST_DISAGREEMENT_DEGREES = 25.0
+
+
+def has_frankfort_points(landmarks: Landmarks) -> bool:
+    return all(name in landmarks for name in PORIONS) and any(name in landmarks for name in ORBITALES)
+
+
+def levelling(landmarks: Landmarks, average: Landmarks) -> Floats:
+    """The rigid motion (4, 4) that takes a skull with these landmarks into the head frame.
+
+    With both porions and an orbitale it is exact; two orbitales count by their midpoint. Otherwise it is
+    estimated by laying the landmarks on `average`, the average skull's in the head frame.
+    """
+    likeness = onto_average(landmarks, average)
+    estimate = None
+    if likeness is not None:
+        turn = likeness[:3, :3] / scale_of(likeness)
+        estimate = motion(turn, -turn @ np.linalg.inv(likeness)[:3, 3])
+    if not has_frankfort_points(landmarks):
+        if estimate is None:
+            raise Refusal(
+                "There are too few landmarks to level the skull. Place both porions and an orbitale, "
+                "or any three landmarks that lie well apart and not in a line."
+            )
+        return estimate
+    exact = _through_frankfort_points(landmarks)
+    if estimate is not None:
+        cosine = (np.trace(exact[:3, :3] @ estimate[:3, :3].T) - 1) / 2
+        if cosine < np.cos(np.radians(MOST_DISAGREEMENT_DEGREES)):
+            raise Refusal(
+                "The porions and orbitales disagree with the other landmarks about which way the skull faces. "
+                "Check them, and that left and right are the subject's."
+            )
+    return exact
+
+
+def onto_average(landmarks: Landmarks, average: Landmarks) -> Floats | None:
+    """The similarity (4, 4) that lays the landmarks on the average skull's; None if they are too few to fix it."""
+    own, theirs = landmarks.only(average.names).points, average.only(landmarks.names).points
+    if not (_fixes_a_pose(own) and _fixes_a_pose(theirs)):
+        return None
+    likeness = align(own, theirs, scaling=True)
+    misfit = np.sqrt(((transformed(own, likeness) - theirs) ** 2).sum(axis=1).mean())
+    if misfit > MOST_MISFIT_MM:
+        raise Refusal(
+            "The landmarks are not laid out like a skull's. Look for one in the wrong place, "
+            "and check that left and right are the subject's."
+        )
+    return likeness
+
+
+def _fixes_a_pose(points: Floats) -> bool:
+    if len(points) < 3:
+        return False
+    length, breadth, _ = np.linalg.svd(points - points.mean(axis=0), compute_uv=False)
+    return bool(breadth > LEAST_BREADTH * length)
+
+
+def _through_frankfort_points(landmarks: Landmarks) -> Floats:
+    left, right = (landmarks[name] for name in PORIONS)
+    orbitale = landmarks.only(ORBITALES).points.mean(axis=0)
+    if not _fixes_a_pose(np.array([left, right, orbitale])):
+        raise Refusal("The porions and the orbitale lie in a line, so they give no plane. Place them again.")
+    origin = (left + right) / 2
+    up = np.cross(left - right, origin - orbitale)
+    axes = np.array([left - right, np.cross(up, left - right), up])
+    axes /= np.linalg.norm(axes, axis=1, keepdims=True)
+    return motion(axes, -axes @ origin)

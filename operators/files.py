@@ -1,0 +1,34 @@
+"""What operators with a file browser share."""
+
+from pathlib import Path
+from typing import Any
+
+import bpy
+from bpy.props import StringProperty
+from bpy.types import Context, Event
+
+from ..engine.base import Refusal
+
+
+def file_filter(*suffixes: str) -> Any:  # noqa: ANN401
+    """The `filter_glob` property that makes the browser list these files."""
+    return StringProperty(default=";".join(f"*{suffix}" for suffix in suffixes), options={"HIDDEN"})
+
+
+class FileChooser:
+    """Opens the file browser when pressed. A script passes `filepath`."""
+
+    # Without the redo panel, which would read or write the file again at every change.
+    bl_options = {"UNDO"}
+
+    filepath: StringProperty(name="File", subtype="FILE_PATH", options={"SKIP_SAVE"})
+
+    def invoke(self, context: Context, _event: Event) -> set[Any]:
+        context.window_manager.fileselect_add(self)
+        return {"RUNNING_MODAL"}
+
+    def path(self) -> Path:
+        path = Path(bpy.path.abspath(self.filepath))
+        if not self.filepath or path.is_dir():
+            raise Refusal("No file is chosen. Choose one.")
+        return path

@@ -1,0 +1,199 @@
+"""Bringing in a skull, its jaw, a face scan, or the example."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+from bpy.props import EnumProperty
+from bpy.types import Context, Object
+
+from ..engine.base import Refusal
+from ..scene import landmarks, skull, view
+from ..scene.case import Case, case_frame, cases, require_case
+from ..scene.objects import alive, mesh_of, relative, world_of
+from .base import BaseOperator, CaseOperator
+from .files import FileChooser, file_filter
+
+if TYPE_CHECKING:
+    from ..engine.geometry.mesh import Mesh
+
+# What a skull of unknown size is shown at until it is scaled.
+STAND_IN_MM = 200.0
+# From half a small jaw to a whole one with room to spare.
+JAW_EXTENT_MM = (50.0, 200.0)
+UNIT_NAMES = {"mm": "Millimetres", "cm": "Centimetres", "m": "Metres", "in": "Inches"}
+UNITS = (
+    ("AUTO", "Automatic", "Infer the units from the size. A jaw takes the skull's"),
+    *((unit.upper(), name, f"The file is in {name.lower()}") for unit, name in UNIT_NAMES.items()),
+)
+PART_NAMES = {"jaw": "jaw", "scan": "face scan"}
+
+
+def _size_of(mesh: "Mesh", units: str) -> tuple[float, str]:
+    """Millimetres per unit, and how that was settled; with no such text, the figure is a stand-in."""
+    from ..engine.anatomy.size import MM_PER_UNIT, check_extent, extent, infer_units
+
+    if units != "AUTO":
+        check_extent(mesh.scaled(MM_PER_UNIT[units.lower()]))
+        return MM_PER_UNIT[units.lower()], f"{UNIT_NAMES[units.lower()]}, as stated"
+    try:
+        unit = infer_units(mesh)
+    except Refusal:
+        return STAND_IN_MM / extent(mesh), ""
+    return MM_PER_UNIT[unit], f"{UNIT_NAMES[unit]}, inferred from the size"
+
+
+def _open(context: Context, case: Case, size_basis: str) -> str:
+    case.size_known, case.size_basis = bool(size_basis), size_basis
+    view.make_active(context, case)
+    view.hide_startup_cube(context)
+    view.look_from_front(context, case)
+    return f"{case.title}: {size_basis.lower() or 'size unknown. Scale it from a measured distance'}"
+
+
+def _check_vacant(case: Case, part: str) -> None:
+    if present := alive(getattr(case, part)):
+        raise Refusal(f'This case has a {PART_NAMES[part]} already, "{present.name}". Delete that first.')
+
+
+def _check_jaw(case: Case, jaw_mm: "Mesh") -> None:
+    from ..engine.anatomy.size import extent
+
+    length = extent(jaw_mm)
+    if case.size_known and not JAW_EXTENT_MM[0] <= length <= JAW_EXTENT_MM[1]:
+        raise Refusal(
+            f"The jaw would be {length:.3g} mm long, an implausible size: a jaw is about 120 mm. "
+            "State the units of its file, or scale the object to match the skull."
+        )
+
+
+class MeshChooser(FileChooser):
+    filter_glob: file_filter(".stl", ".obj", ".ply", ".glb", ".gltf")
+    units: EnumProperty(name="Units", items=UNITS, options={"SKIP_SAVE"})
+
+    def mesh(self) -> "Mesh":
+        from ..engine.formats.mesh_files import read_mesh
+
+        return read_mesh(self.path())
+
+
+class CRANIOFACE_OT_import_skull(MeshChooser, BaseOperator):
+    bl_idname = "cranioface.import_skull"
+    bl_label = "Import Skull"
+    bl_description = "Start a case from an STL, OBJ, PLY or glTF file"
+
+    def run(self, context: Context) -> str:
+        mesh = self.mesh()
+        mm_per_unit, basis = _size_of(mesh, self.units)
+        return _open(context, skull.import_skull(context, self.path().stem, mesh, mm_per_unit), basis)
+
+
+class CRANIOFACE_OT_import_jaw(MeshChooser, CaseOperator):
+    bl_idname = "cranioface.import_jaw"
+    bl_label = "Import Jaw"
+    bl_description = "Add a jaw that was scanned apart. You can move it into its joints, and its landmarks follow"
+
+    def run(self, context: Context) -> str:
+        from ..engine.anatomy.size import MM_PER_UNIT
+
+        case = require_case(context)
+        _check_vacant(case, "jaw")
+        mesh = self.mesh()
+        mm_per_unit = MM_PER_UNIT.get(self.units.lower(), case.mm_per_unit)
+        _check_jaw(case, mesh.scaled(mm_per_unit))
+        skull.import_part(case, "jaw", self.path().stem, mesh, mm_per_unit)
+        return "Jaw added. Check that it sits in its joints"
+
+
+class CRANIOFACE_OT_import_scan(MeshChooser, CaseOperator):
+    bl_idname = "cranioface.import_scan"
+    bl_label = "Import Face Scan"
+    bl_description = "Add a face scan to look at beside the result. The reconstruction never reads it"
+
+    def run(self, context: Context) -> str:
+        case = require_case(context)
+        _check_vacant(case, "scan")
+        mesh = self.mesh()
+        mm_per_unit, basis = _size_of(mesh, self.units)
+        skull.import_part(case, "scan", self.path().stem, mesh, mm_per_unit if basis else case.mm_per_unit)
+        return f"Face scan added: {basis.lower() or 'in the units of the skull'}"
+
+
+class CRANIOFACE_OT_use_selected(BaseOperator):
+    bl_idname = "cranioface.use_selected"
+    bl_label = "Use Selected"
+    bl_description = "Take the selected object as it is shown. Its mesh is not changed"
+
+    part: EnumProperty(
+        name="As",
+        items=(
+            ("SKULL", "Skull", "Start a case from the selected object"),
+            ("JAW", "Jaw", "Add the selected object to the case as its jaw"),
+            ("SCAN", "Face Scan", "Add the selected object to the case as a face scan"),
+        ),
+        options={"SKIP_SAVE"},
+    )
+
+    def run(self, context: Context) -> str:
+        from ..engine.geometry.mesh import cleaned
+
+        obj = self._free_object(context)
+        if self.part == "SKULL":
+            mm_per_world_unit, basis = self._size(context, cleaned(mesh_of(obj, world_of(obj)), obj.name))
+            return _open(context, skull.adopt_skull(context, obj, mm_per_world_unit), basis)
+        case, part = require_case(context), self.part.lower()
+        _check_vacant(case, part)
+        if case.skull in obj.children_recursive:
+            raise Refusal(f'The skull is parented to "{obj.name}". Clear that parent first.')
+        mesh = cleaned(mesh_of(obj, relative(obj, case_frame(case))), obj.name)
+        if part == "jaw":
+            _check_jaw(case, mesh)
+        skull.adopt_part(case, part, obj)
+        return f"{obj.name} is the case's {PART_NAMES[part]}"
+
+    @staticmethod
+    def _free_object(context: Context) -> Object:
+        obj = context.view_layer.objects.active
+        if obj is None or obj.type != "MESH":
+            raise Refusal("No mesh is selected. Click on the object first.")
+        if obj.library:
+            raise Refusal(f'"{obj.name}" is linked from another file. Make it local first.')
+        if abs(np.linalg.det(world_of(obj))) == 0:
+            raise Refusal(f'"{obj.name}" is flat: its scale is zero along an axis. Correct that first.')
+        for case in cases(context.scene):
+            if obj in (case.skull, case.jaw, case.scan, case.face.skin):
+                raise Refusal(f'"{obj.name}" is part of the case {case.title} already. Select another object.')
+        return obj
+
+    @staticmethod
+    def _size(context: Context, mesh: "Mesh") -> tuple[float, str]:
+        """The scene's own unit if that gives a whole head: Blender's importers often ignore it."""
+        from ..engine.anatomy.size import WHOLE_HEAD_MM, extent
+
+        scene_mm = skull.scene_mm(context.scene)
+        if WHOLE_HEAD_MM[0] <= extent(mesh) * scene_mm <= WHOLE_HEAD_MM[1]:
+            return scene_mm, "The scene's units"
+        return _size_of(mesh, "AUTO")
+
+
+class CRANIOFACE_OT_load_example(BaseOperator):
+    bl_idname = "cranioface.load_example"
+    bl_label = "Load Example"
+    bl_description = "Start a case from a synthetic skull, of no real person, with its landmarks placed"
+
+    def run(self, context: Context) -> str:
+        from ..engine.example import example_landmarks, example_skull
+
+        case = skull.import_skull(context, "Synthetic Example", example_skull(), 1.0)
+        case.synthetic = True
+        landmarks.put_all(case, example_landmarks(), "EXAMPLE")
+        _open(context, case, UNIT_NAMES["mm"])
+        return "Loaded a synthetic skull with its landmarks. Press Reconstruct"
+
+
+CLASSES = (
+    CRANIOFACE_OT_import_skull,
+    CRANIOFACE_OT_import_jaw,
+    CRANIOFACE_OT_import_scan,
+    CRANIOFACE_OT_use_selected,
+    CRANIOFACE_OT_load_example,
+)

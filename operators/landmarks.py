@@ -1,0 +1,189 @@
+"""Skipping, mirroring and removing landmarks, and their files."""
+
+from pathlib import Path
+from typing import Any
+
+import bpy
+from bpy.props import BoolProperty, EnumProperty, StringProperty
+from bpy.types import Context, Event
+
+from ..engine.anatomy.catalogue import label_of
+from ..engine.anatomy.landmarks import opposite
+from ..engine.base import Refusal
+from ..scene import landmarks
+from ..scene.case import Case, active_case, bone_mesh, case_landmarks, placed_rows, require_case, shown_bone
+from .base import CaseOperator
+from .files import FileChooser, file_filter
+
+_SUFFIXES = {"CSV": ".csv", "FCSV": ".fcsv", "MARKUPS": ".mrk.json"}
+
+
+def landmark_argument() -> Any:  # noqa: ANN401
+    return StringProperty(description="Such as gonion_left; the current one if empty", options={"HIDDEN", "SKIP_SAVE"})
+
+
+class CRANIOFACE_OT_skip_landmark(CaseOperator):
+    bl_idname = "cranioface.skip_landmark"
+    bl_label = "Skip"
+    bl_description = "Leave this landmark out, because its bone is missing or unclear, and go on to the next"
+    bl_options = {"UNDO"}
+
+    name: landmark_argument()
+
+    def run(self, context: Context) -> None:
+        case = require_case(context)
+        name = landmarks.named(case, self.name)
+        # Skipping past a placed landmark keeps it.
+        if name not in case_landmarks(case):
+            landmarks.clear(case, name, "SKIPPED")
+        landmarks.choose(case, name)
+        landmarks.advance(case)
+
+
+class CRANIOFACE_OT_remove_landmark(CaseOperator):
+    bl_idname = "cranioface.remove_landmark"
+    bl_label = "Remove"
+    bl_options = {"UNDO"}
+
+    name: landmark_argument()
+    every: BoolProperty(options={"HIDDEN", "SKIP_SAVE"})
+
+    @classmethod
+    def description(cls, _context: Context, properties: Any) -> str:  # noqa: ANN401
+        return "Take every landmark off the bone" if properties.every else "Take this landmark off the bone"
+
+    def run(self, context: Context) -> None:
+        case = require_case(context)
+        for name in case.landmarks.keys() if self.every else [landmarks.named(case, self.name)]:
+            landmarks.clear(case, name)
+        if self.every:
+            case.landmark_index = 0
+        landmarks.redraw(case)
+
+
+class CRANIOFACE_OT_mirror_landmark(CaseOperator):
+    bl_idname = "cranioface.mirror_landmark"
+    bl_label = "Mirror"
+    bl_options = {"UNDO"}
+
+    name: landmark_argument()
+    every: BoolProperty(options={"HIDDEN", "SKIP_SAVE"})
+
+    @classmethod
+    def description(cls, _context: Context, properties: Any) -> str:  # noqa: ANN401
+        if properties.every:
+            return "Place every open landmark whose other side is placed, by reflection onto the bone"
+        return "Place the missing side of this landmark by reflecting the other onto the bone"
+
+    def run(self, context: Context) -> str:
+        from ..engine.anatomy.mirror import REACH_MM, mirrored
+        from ..engine.model.file import default_model
+
+        case = require_case(context)
+        sources = self._all_sources(case) if self.every else [self._source(case, landmarks.named(case, self.name))]
+        found = mirrored(case_landmarks(case), sources, bone_mesh(case), default_model().mean_landmarks)
+        missed = ", ".join(label_of(opposite(name)) for name in sources if opposite(name) not in found)
+        if not len(found):
+            raise Refusal(f"There is no bone within {REACH_MM:g} mm of the mirror image of {missed}. Place or skip it.")
+        landmarks.put_all(case, found, "MIRRORED")
+        if landmarks.current_row(case).name in found:
+            landmarks.advance(case)
+        done = label_of(found.names[0]) if len(found) == 1 else f"{len(found)} landmarks"
+        return f"Mirrored {done}" + (f". No bone for {missed}" if missed else "")
+
+    @staticmethod
+    def _all_sources(case: Case) -> list[str]:
+        placed = case_landmarks(case)
+        skipped = {row.name for row in case.landmarks if row.state == "SKIPPED"}
+        sources = [name for name in placed.names if opposite(name) not in {*placed.names, *skipped}]
+        if not sources:
+            raise Refusal("There is nothing to mirror: no open landmark has its other side placed.")
+        return sources
+
+    @staticmethod
+    def _source(case: Case, name: str) -> str:
+        """The side to reflect. A mirrored point may be mirrored afresh, but any other is never overwritten."""
+        if opposite(name) == name:
+            raise Refusal(f"{label_of(name)} lies on the midline, so it has no other side.")
+        sides = [row for row in placed_rows(case) if row.name in (name, opposite(name))]
+        if len(sides) == 2:
+            sides = [row for row in sides if row.source != "MIRRORED"]
+        elif not sides:
+            raise Refusal(f"Neither side of {label_of(name)} is placed. Place one first.")
+        if len(sides) != 1:
+            raise Refusal("Both sides are placed. Remove the one that the mirror image should replace.")
+        return sides[0].name
+
+
+class CRANIOFACE_OT_import_landmarks(FileChooser, CaseOperator):
+    bl_idname = "cranioface.import_landmarks"
+    bl_label = "Import Landmarks"
+    bl_description = "Read landmarks from a CSV or 3D Slicer file. They replace those of the same name"
+
+    filter_glob: file_filter(".csv", ".tsv", ".txt", ".fcsv", ".json")
+
+    def run(self, context: Context) -> str:
+        from ..engine.formats.landmark_files import read_landmarks
+        from ..engine.formats.placing import placed_on
+
+        case = require_case(context)
+        found, notes = placed_on(shown_bone(case), read_landmarks(self.path()), case.mm_per_unit)
+        landmarks.put_all(case, found, "FILE")
+        return " ".join([f"Read {len(found)} landmarks.", *notes])
+
+
+class CRANIOFACE_OT_export_landmarks(FileChooser, CaseOperator):
+    bl_idname = "cranioface.export_landmarks"
+    bl_label = "Export Landmarks"
+    bl_description = "Write the landmarks in the coordinates and units of the skull's file"
+    bl_options: set[Any] = set()
+
+    filter_glob: file_filter(".csv", ".fcsv", ".json")
+    check_existing: BoolProperty(default=True, options={"HIDDEN"})
+    file_format: EnumProperty(
+        name="Format",
+        description="From a script, the ending of `filepath` decides",
+        items=(("CSV", "CSV", ""), ("FCSV", "Slicer .fcsv", ""), ("MARKUPS", "Slicer .mrk.json", "")),
+    )
+    system: EnumProperty(
+        name="Slicer System",
+        description="The coordinate system that a Slicer file is written in",
+        items=(("LPS", "LPS", "As current Slicer writes"), ("RAS", "RAS", "As Slicer wrote before version 4.11")),
+    )
+
+    def invoke(self, context: Context, event: Event) -> set[Any]:
+        self.filepath = f"{bpy.path.clean_name(active_case(context).title)}_landmarks{_SUFFIXES[self.file_format]}"
+        self._listed_format = self.file_format
+        return super().invoke(context, event)
+
+    def check(self, _context: Context) -> bool:
+        """Keep the format and the name's ending in step, whichever of them the artist changed."""
+        if not Path(self.filepath).name or self.filepath.endswith(("/", "\\")):
+            return False
+        before = self.filepath
+        typed = next((key for key, suffix in _SUFFIXES.items() if before.lower().endswith(suffix)), None)
+        if typed and self.file_format == getattr(self, "_listed_format", self.file_format):
+            self.file_format = typed
+        else:
+            self.filepath = (before[: -len(_SUFFIXES[typed])] if typed else before) + _SUFFIXES[self.file_format]
+        self._listed_format = self.file_format
+        return self.filepath != before
+
+    def run(self, context: Context) -> str:
+        from ..engine.formats.landmark_files import write_landmarks
+
+        case = require_case(context)
+        placed = case_landmarks(case)
+        if not len(placed):
+            raise Refusal("No landmark is placed yet, so there is nothing to export.")
+        write_landmarks(self.path(), placed.scaled(1 / case.mm_per_unit), self.system)
+        return f"Wrote {len(placed)} landmarks to {self.path().name}"
+
+
+CLASSES = (
+    CRANIOFACE_OT_skip_landmark,
+    CRANIOFACE_OT_remove_landmark,
+    CRANIOFACE_OT_mirror_landmark,
+    CRANIOFACE_OT_import_landmarks,
+    CRANIOFACE_OT_export_landmarks,
+)

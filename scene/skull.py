@@ -1,0 +1,181 @@
+"""Starting a case, adding its jaw and face scan, and scaling and levelling it as one."""
+
+from typing import TYPE_CHECKING
+
+import bpy
+import numpy as np
+from bpy.types import Collection, Context, Object, Scene
+
+from ..engine.anatomy.catalogue import guided_names
+from ..engine.base import Floats
+from ..engine.geometry.rigid import motion, scale_of, transformed
+from .case import FORMAT_VERSION, Case, case_collection, case_frame, cases, shown_bone
+from .objects import alive, fill, hang, move_to, plain_material, relative, world_of
+
+if TYPE_CHECKING:
+    from ..engine.geometry.mesh import Mesh
+
+BONE_COLOUR = (0.80, 0.74, 0.60)
+SCAN_COLOUR = (0.45, 0.55, 0.68)
+CASE_SPACING_MM = 300.0
+FLIP_X = np.diag([-1.0, 1.0, 1.0])
+
+
+def scaling(factor: float) -> Floats:
+    return motion(factor * np.eye(3), np.zeros(3))
+
+
+def scene_mm(scene: Scene) -> float:
+    """Millimetres in one Blender unit."""
+    return 1000 * scene.unit_settings.scale_length
+
+
+def unscaled_axes(obj: Object) -> Floats:
+    """The object's place and turn in the world (4, 4), without its scale, stretch or mirroring."""
+    world = world_of(obj)
+    turn = _orthogonal(world[:3, :3])
+    return motion(turn if np.linalg.det(turn) > 0 else turn @ FLIP_X, world[:3, 3])
+
+
+def import_skull(context: Context, name: str, mesh: "Mesh", mm_per_unit: float) -> Case:
+    """A new case for a mesh in its file's coordinates, shown life-size at the 3D cursor, beside any other cases."""
+    scene = context.scene
+    collection = _new_collection(scene, name)
+    skull = _mesh_object(name, mesh, collection, plain_material("Bone", BONE_COLOUR))
+    size = mm_per_unit / scene_mm(scene)
+    middle = (mesh.vertices.min(axis=0) + mesh.vertices.max(axis=0)) / 2
+    place = np.array(scene.cursor.location)
+    place[0] += len(cases(scene)) * CASE_SPACING_MM / scene_mm(scene)
+    move_to(skull, motion(size * np.eye(3), place - size * middle))
+    return _new_case(skull, collection, scaling(1 / mm_per_unit))
+
+
+def adopt_skull(context: Context, skull: Object, mm_per_world_unit: float) -> Case:
+    """A new case for an object as it is shown: its scale, stretch and mirroring count as applied."""
+    local = np.linalg.solve(world_of(skull), unscaled_axes(skull) @ scaling(1 / mm_per_world_unit))
+    return _new_case(skull, _new_collection(context.scene, skull.name), local)
+
+
+def import_part(case: Case, part: str, name: str, mesh: "Mesh", mm_per_unit: float) -> None:
+    """Add the "jaw" or the "scan" from a mesh that has the axes and origin of the skull's file."""
+    material = plain_material("Bone", BONE_COLOUR) if part == "jaw" else plain_material("Scan", SCAN_COLOUR)
+    obj = _mesh_object(name, mesh, case_collection(case), material)
+    # The scale goes on the object, so that its location and rotation read in the case's millimetres.
+    obj.scale = (mm_per_unit,) * 3
+    obj.parent = case_frame(case)
+    _join(case, part, obj)
+
+
+def adopt_part(case: Case, part: str, obj: Object) -> None:
+    """Make an object the "jaw" or the "scan", where it stands."""
+    hang(obj, case_frame(case), relative(obj, case_frame(case)))
+    _join(case, part, obj)
+
+
+def rescale(scene: Scene, case: Case, factor: float) -> None:
+    """Multiply every length of the case by `factor`, and show the skull life-size."""
+    frame, jaw_frame = case_frame(case), case.jaw_frame
+    middle = shown_bone(case).vertices.mean(axis=0)
+    pivot = transformed(middle, world_of(frame))
+    parts = {obj: relative(obj, frame) for obj in (case.jaw, case.scan) if alive(obj)}
+    hang(frame, case.skull, relative(frame, case.skull) @ scaling(1 / factor))
+    for obj, local in parts.items():
+        hang(obj, frame, scaling(factor) @ local)
+    if alive(case.jaw):
+        hang(jaw_frame, case.jaw, relative(jaw_frame, case.jaw) @ scaling(1 / factor))
+    for row in case.landmarks:
+        row.position = np.array(row.position) * factor
+    case.mm_per_unit *= factor
+    growth = 1 / (scale_of(world_of(frame)) * scene_mm(scene))
+    move_to(case.skull, motion(growth * np.eye(3), pivot - growth * pivot) @ world_of(case.skull))
+    _note_extent(case)
+
+
+def level(case: Case, to_head: Floats) -> None:
+    """Turn the case about the head frame's origin until that frame lies along the world's axes.
+
+    Only the skull object moves. `to_head` (4, 4) leads from the case's space to the head frame.
+    """
+    head = world_of(case_frame(case)) @ np.linalg.inv(to_head)
+    turn = _orthogonal(head[:3, :3]).T
+    if np.linalg.det(turn) < 0:
+        turn = FLIP_X @ turn
+    if not np.allclose(turn, np.eye(3), atol=1e-5):
+        move_to(case.skull, motion(turn, head[:3, 3] - turn @ head[:3, 3]) @ world_of(case.skull))
+
+
+def take_as_shown(case: Case) -> None:
+    """Let a mirroring or stretch given to the skull since its import count as applied.
+
+    For a case without landmarks, so that left and right are then the sides that the artist sees.
+    """
+    frame = case_frame(case)
+    world = world_of(frame)
+    square = unscaled_axes(frame) @ scaling(scale_of(world))
+    if np.allclose(np.linalg.solve(world, square)[:3, :3], np.eye(3), atol=1e-4):
+        return
+    parts = {obj: np.linalg.solve(square, world_of(obj)) for obj in (case.jaw, case.scan) if alive(obj)}
+    hang(frame, case.skull, np.linalg.solve(world_of(case.skull), square))
+    for obj, local in parts.items():
+        hang(obj, frame, local)
+    if alive(case.jaw):
+        hang(case.jaw_frame, case.jaw, relative(frame, case.jaw))
+    _note_extent(case)
+
+
+def _orthogonal(linear: Floats) -> Floats:
+    left, _, right = np.linalg.svd(linear)
+    return left @ right
+
+
+def _new_collection(scene: Scene, name: str) -> Collection:
+    collection = bpy.data.collections.new(f"Case {name}")
+    scene.collection.children.link(collection)
+    return collection
+
+
+def _mesh_object(name: str, mesh: "Mesh", collection: Collection, material: bpy.types.Material) -> Object:
+    data = bpy.data.meshes.new(name)
+    fill(data, mesh.vertices, mesh.triangles)
+    data.materials.append(material)
+    obj = bpy.data.objects.new(name, data)
+    collection.objects.link(obj)
+    return obj
+
+
+def _new_frame(name: str, collection: Collection, parent: Object, local: Floats) -> Object:
+    frame = bpy.data.objects.new(name, None)
+    collection.objects.link(frame)
+    frame.empty_display_size = 0.01
+    frame.hide_select = True
+    frame.lock_location = frame.lock_rotation = frame.lock_scale = (True, True, True)
+    hang(frame, parent, local)
+    return frame
+
+
+def _new_case(skull: Object, collection: Collection, local: Floats) -> Case:
+    case = _new_frame(f"{skull.name} Case", collection, skull, local).cranioface
+    case.version, case.title, case.skull, case.collection = FORMAT_VERSION, skull.name, skull, collection
+    case.mm_per_unit = 1 / scale_of(local)
+    for name in guided_names():
+        case.landmarks.add().name = name
+    _note_extent(case)
+    return case
+
+
+def _join(case: Case, part: str, obj: Object) -> None:
+    setattr(case, part, obj)
+    if part != "jaw":
+        return
+    for row in case.landmarks:
+        if row.on_jaw:  # on an earlier jaw, since deleted
+            row.state, row.on_jaw = "OPEN", False
+    if case.jaw_frame is not None:
+        hang(case.jaw_frame, obj, relative(case_frame(case), obj))
+    else:
+        case.jaw_frame = _new_frame(f"{obj.name} Frame", case_collection(case), obj, relative(case_frame(case), obj))
+    _note_extent(case)
+
+
+def _note_extent(case: Case) -> None:
+    case.extent_mm = np.ptp(shown_bone(case).vertices, axis=0)

@@ -1,0 +1,44 @@
+"""Showing a case in the 3D views."""
+
+import numpy as np
+from bpy.types import Context
+from mathutils import Quaternion
+
+from ..engine.geometry.rigid import transformed
+from .case import Case, case_frame, shown_bone
+from .objects import world_of
+
+FRONT = Quaternion((1.0, 0.0, 0.0), np.pi / 2)
+
+
+def make_active(context: Context, case: Case) -> None:
+    """Make this the case that the sidebar shows."""
+    context.scene.cranioface_frame = case_frame(case)
+    layer = context.view_layer
+    layer.update()
+    for obj in list(layer.objects.selected):
+        obj.select_set(False)
+    layer.objects.active = case.skull if case.skull in layer.objects.values() else None
+
+
+def look_from_front(context: Context, case: Case) -> None:
+    """Fill every 3D view of the window with the bone, seen along +Y."""
+    points = transformed(shown_bone(case).vertices, world_of(case_frame(case)))
+    low, high = points.min(axis=0), points.max(axis=0)
+    size = float((high - low).max())
+    for area in context.screen.areas if context.screen else ():
+        if area.type == "VIEW_3D":
+            space = area.spaces.active
+            space.clip_start, space.clip_end = size / 50, size * 500
+            view = space.region_3d
+            view.view_perspective, view.view_rotation = "ORTHO", FRONT
+            view.view_location, view.view_distance = (low + high) / 2, size * space.lens / 26
+
+
+def hide_startup_cube(context: Context) -> None:
+    """A life-size skull would lie unseen inside the two-metre cube of a new file."""
+    cube = context.view_layer.objects.get("Cube")
+    untouched = cube and cube.type == "MESH" and len(cube.data.vertices) == 8 and cube.matrix_world.is_identity
+    if untouched and not context.blend_data.is_saved:
+        cube.hide_set(True)
+        cube.hide_render = True
