@@ -63,13 +63,17 @@ class DepthTable:
     unknown_names: tuple[str, ...] = ()  # rows of an artist's table that name no known landmark
 
     @cached_property
-    def _choices(self) -> dict[Column, Mapping[str, Depth]]:
-        """The table's own columns, and the average of the sexes for each group that has both."""
-        choices = dict(self.columns)
-        for (sex, group), female in self.columns.items():
-            if sex == "female" and (male := self.columns.get(Column("male", group))):
-                both = {name: _pooled(depth, male[name]) for name, depth in female.items() if name in male}
-                choices.setdefault(Column(None, group), both)
+    def _choices(self) -> dict[Column, dict[str, Depth]]:
+        """The table's columns, and the average of the sexes. A depth given for no sex serves both."""
+        choices = {
+            column: {**self.columns.get(Column(None, column.group), {}), **depths}
+            for column, depths in self.columns.items()
+        }
+        for sex, group in self.columns:
+            if sex == "female" and (male := choices.get(Column("male", group))):
+                female = choices[Column("female", group)]
+                if both := {name: _pooled(depth, male[name]) for name, depth in female.items() if name in male}:
+                    choices[Column(None, group)] = both | choices.get(Column(None, group), {})
         return choices
 
     @property

@@ -47,7 +47,8 @@ def read_depth_table(path: Path | str) -> DepthTable:
             continue
         if row["sex"].casefold() not in _SEXES:
             raise sheet.refusal(row, f"the sex {row['sex']!r} is not understood. Write female, male or nothing.")
-        column = Column(_SEXES[row["sex"].casefold()], groups.setdefault(row["group"].casefold(), row["group"]))
+        group = groups.setdefault(row["group"].casefold().replace(" ", "").rstrip("."), row["group"])
+        column = Column(_SEXES[row["sex"].casefold()], group)
         if name in columns.setdefault(column, {}):
             raise sheet.refusal(
                 row, f"{label_of(name)} is given twice. Keep one, or tell them apart with a sex, group or side column."

@@ -23,7 +23,7 @@ _REQUIRED = {
 }
 _OPTIONAL = {"confidence": ("confidence",), "side": ("side",), "defined": ("defined",)}
 _SYSTEMS: dict[str, System | None] = {"xyz": None, "ras": "RAS", "lps": "LPS"}
-_BOTH_SIDES = ("", "m", "mid", "midline", "median", "-")
+_NO_SIDE = ("", "m", "mid", "midline", "median", "-")
 
 
 def read_landmarks(path: Path | str) -> LandmarkFile:
@@ -63,7 +63,7 @@ def _parse_csv(text: str, file_name: str) -> LandmarkFile:
     entries = []
     for row in sheet.rows:
         if row["defined"] != "0" and (point := point_in(sheet, row, _SYSTEMS[axes])):
-            name = row["name"] if row["side"].casefold() in _BOTH_SIDES else f"{row['name']} {row['side']}"
+            name = row["name"] if row["side"].casefold() in _NO_SIDE else f"{row['name']} {row['side']}"
             confidence = sheet.number(row, "confidence")
             entries.append(Entry(f"line {row.line}", name, point, 1.0 if confidence is None else confidence))
     return LandmarkFile(gathered(file_name, entries), _SYSTEMS[axes], MM_PER_UNIT[str(units.pop())] if units else None)
@@ -71,5 +71,5 @@ def _parse_csv(text: str, file_name: str) -> LandmarkFile:
 
 def _csv_text(landmarks: Landmarks) -> str:
     rows = zip(landmarks.names, landmarks.points, landmarks.confidence, strict=True)
-    body = ([name, *rounded([*point, confidence])] for name, point, confidence in rows)
-    return sheet_text([["name", "x", "y", "z", "confidence"], *body])
+    body = [(name, *rounded([*point, confidence])) for name, point, confidence in rows]
+    return sheet_text([("name", "x", "y", "z", "confidence")]) + sheet_text(body)

@@ -4,6 +4,7 @@ import csv
 import io
 import math
 import re
+import unicodedata
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -126,10 +127,14 @@ def _lines(text: str, name: str, separator: str) -> list[tuple[int, list[str]]]:
     """Line number and trimmed cells of each row that holds something."""
     reader = csv.reader(io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True)
     try:
-        lines = [(reader.line_num, [" ".join(cell.split()) for cell in cells]) for cells in reader]
+        lines = [(reader.line_num, [_tidied(cell) for cell in cells]) for cells in reader]
     except csv.Error as error:
         raise Refusal(f"{name}, line {reader.line_num}: this is not CSV text. Save the sheet as CSV.") from error
     return [(number, cells) for number, cells in lines if any(cells)]
+
+
+def _tidied(cell: str) -> str:
+    return " ".join(unicodedata.normalize("NFKC", cell).split())
 
 
 def _heading(cell: str) -> tuple[str, str | None]:

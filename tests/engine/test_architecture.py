@@ -10,6 +10,8 @@ from pathlib import Path
 
 import pytest
 
+import cranioface
+
 ROOT = Path(__file__).resolve().parents[2]
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))
 MANIFEST = tomllib.loads((ROOT / "blender_manifest.toml").read_text(encoding="utf-8"))
@@ -90,6 +92,7 @@ def test_every_package_is_listed_for_the_wheel():
 def test_manifest_and_project_agree():
     project = PROJECT["project"]
     assert (MANIFEST["id"], MANIFEST["version"]) == (project["name"], project["version"])
+    assert cranioface.__version__ == project["version"]
     assert MANIFEST["license"] == [f"SPDX:{project['license']}"]
 
 

@@ -91,6 +91,17 @@ def test_an_unknown_sex_averages_the_two_and_widens_the_spread(read):
         table.depths("Child")
 
 
+def test_a_depth_given_for_no_sex_serves_both(read):
+    table = read("landmark,sex,depth\nnasion,,6\ngonion,F,10\ngonion,M,14\n")
+    assert table.depths("Female") == {"nasion": Depth(6), "gonion": Depth(10)}
+    assert table.depths("Both sexes") == {"nasion": Depth(6), "gonion": Depth(12)}
+
+
+def test_one_group_typed_several_ways_is_one_group(read):
+    table = read("landmark,group,depth\nn,Âgé,6\ng,âgé.,5\npg,A\u0302ge\u0301,11\n")
+    assert table.groups == ("Both sexes, Âgé",)
+
+
 def test_near_equivalents_stand_in_only_where_a_depth_is_missing():
     depths = {"prosthion": Depth(12), "infradentale": Depth(13), "lower_lip": Depth(11), "mid_ramus": Depth(19)}
     found = [depth_at(depths, name) for name in ("upper_lip", "lower_lip", "mid_masseter_right", "zygion_left")]
