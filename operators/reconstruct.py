@@ -5,25 +5,35 @@ from pathlib import Path
 import bpy
 from bpy.types import Context
 
-from ..scene import face_inputs, sculpt
+from ..engine.anatomy.frankfort import levelling
+from ..scene import face_inputs, sculpt, skull
 from ..scene.case import Case, bone_mesh, case_landmarks, require_case
 from ..scene.face import show_face
+from ..scene.landmarks import posing_landmarks
 from .base import CaseOperator
 
 
-def _fit(context: Context, case: Case, raw_modes: bool) -> list[str]:
+def _fit(case: Case, raw_modes: bool) -> list[str]:
     """Fit the case's face, and return what became of the old one if it could not be rewritten."""
     # Imported here, so that enabling the extension does not wait for scipy.
     from ..engine.fit.reconstruct import reconstruct
-    from ..engine.model.file import read_model
+    from ..engine.model.file import default_model, read_model
 
-    state = case.face
+    state, landmarks = case.face, case_landmarks(case)
     profile = state.profile()
-    model = read_model(Path(bpy.path.abspath(state.model_path))) if state.model_path else None
+    model = read_model(Path(bpy.path.abspath(state.model_path))) if state.model_path else default_model()
     result = reconstruct(
-        bone_mesh(case), case_landmarks(case), profile, model=model, method=state.method, raw_modes=raw_modes
+        bone_mesh(case),
+        landmarks,
+        profile,
+        model=model,
+        method=state.method,
+        posture=state.posture,
+        raw_modes=raw_modes,
     )
 
+    if not state.fitted_from:  # after the first fit, a turned skull is the artist's choice
+        skull.level(case, levelling(posing_landmarks(case), model.mean_landmarks))
     state.raw_modes = raw_modes
     notes = show_face(case, result, face_inputs.changed(case))
     sculpt.activate_key(state.skin)
@@ -40,7 +50,7 @@ class CRANIOFACE_OT_reconstruct(CaseOperator):
 
     def run(self, context: Context) -> str | None:
         case = require_case(context)
-        if notes := _fit(context, case, case.face.raw_modes):
+        if notes := _fit(case, case.face.raw_modes):
             self.report({"WARNING"}, " ".join(notes))
             return None
         return "Face reconstructed"
@@ -57,7 +67,7 @@ class CRANIOFACE_OT_switch_modes(CaseOperator):
 
     def run(self, context: Context) -> None:
         case = require_case(context)
-        if notes := _fit(context, case, not case.face.raw_modes):
+        if notes := _fit(case, not case.face.raw_modes):
             self.report({"WARNING"}, " ".join(notes))
 
 

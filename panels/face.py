@@ -86,6 +86,7 @@ class CRANIOFACE_PT_face_method(CasePanel):
     def draw(self, context: Context) -> None:
         state = active_case(context).face
         self.layout.prop(state, "method")
+        self.layout.prop(state, "posture")
         self.layout.prop(state, "model_path", placeholder="Built-in head")
 
 

@@ -89,13 +89,12 @@ def _set_aside_if_unfit(case: Case, result: "Reconstruction") -> list[str]:
         return []
     if not alive(skin):
         note = "The earlier face was deleted, so this is a new one."
+        for eye in face_objects(case):
+            bpy.data.objects.remove(eye)
     elif obstacle := _obstacle(skin, result):
         note = f'This is a new face. The earlier one is kept, hidden, as "{_set_aside(case)}": {obstacle}.'
     else:
         return []
-    if not alive(skin):
-        for eye in face_objects(case):
-            bpy.data.objects.remove(eye)
     state.skin = state.eye_left = state.eye_right = None
     return [note]
 
@@ -136,8 +135,10 @@ def _store_error(mesh: bpy.types.Mesh, error_mm: Floats) -> None:
 def _place_eyes(case: Case, result: "Reconstruction", moves: dict[str, Floats]) -> None:
     state = case.face
     for side, (pointer, name) in enumerate(_EYES.items()):
-        eye = alive(getattr(state, pointer))
-        if eye is None:
+        eye = getattr(state, pointer)
+        if not alive(eye):
+            if eye:  # deleted, and kept in the file only by the pointer
+                bpy.data.objects.remove(eye)
             eye = eyes.new_eye(name, state.skin, twin=alive(state.eye_left) or alive(state.eye_right))
             setattr(state, pointer, eye)
         eye.parent, eye.matrix_parent_inverse = state.skin, Matrix()

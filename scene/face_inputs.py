@@ -9,7 +9,11 @@ from .case import Case, case_landmarks
 
 # Moving a whole case shifts a separate jaw's landmarks by rounding; no hand moves a landmark this little.
 _SAME_MM = 0.01
-_GROUPS = {"landmarks": {"landmarks"}, "profile": {"sex", "age", "bmi"}, "options": {"method", "model", "raw_modes"}}
+_GROUPS = {
+    "landmarks": {"landmarks"},
+    "profile": {"sex", "age", "bmi"},
+    "options": {"method", "posture", "model", "raw_modes"},
+}
 
 
 def _inputs(case: Case) -> dict[str, Any]:
@@ -21,6 +25,7 @@ def _inputs(case: Case) -> dict[str, Any]:
         "age": np.ravel(state.estimate("age")).tolist(),
         "bmi": np.ravel(state.estimate("bmi")).tolist(),
         "method": state.method,
+        "posture": state.posture,
         "model": state.model_path,
         "raw_modes": state.raw_modes,
     }
@@ -31,7 +36,7 @@ def remember(case: Case) -> None:
 
 
 def changed(case: Case) -> set[str]:
-    """The inputs that differ from the last fit's: landmarks, sex, age, bmi, method, model or raw_modes."""
+    """The inputs that differ from the last fit's, by their names in `_GROUPS`."""
     if not case.face.fitted_from:
         return set()
     then, now = json.loads(case.face.fitted_from), _inputs(case)

@@ -19,6 +19,10 @@ _SEXES = (
     ("FEMALE", "Female", "Fit among female heads"),
     ("MALE", "Male", "Fit among male heads"),
 )
+_POSTURES = (
+    ("upright", "Upright", "The face as it was seen in life"),
+    ("supine", "Lying Down", "The face lying on its back, to compare with a CT scan"),
+)
 _METHODS = tuple((method, *texts) for method, texts in METHODS.items())
 
 
@@ -60,6 +64,7 @@ class FaceState(bpy.types.PropertyGroup):
     bmi_high: _entry("To", "The highest body mass index, in kg/m²", 30, BMI_LIMITS)
 
     method: EnumProperty(name="Method", items=_METHODS, default=DEFAULT_METHOD)
+    posture: EnumProperty(name="Posture", items=_POSTURES)
     model_path: StringProperty(
         name="Model", description="A model file to use instead of the built-in head", subtype="FILE_PATH"
     )
