@@ -39,12 +39,23 @@ def clear_bone(model: FaceModel, head: Shape, bone: Floats) -> Shape:
 
 
 def _over_skull(model: FaceModel) -> Bools:
-    """The skin that covers the skull. Below it a CT scan has spine and shoulders, in whatever pose the body lay."""
+    """The skin that bone could reach.
+
+    Below the skull a CT scan has spine and shoulders, in whatever pose the body lay. Beside the back teeth the
+    cheek is some 20 mm thick, and what a scan shows there is the streak of a filling.
+    """
     regions, average = model.topology.regions, model.mean_landmarks
     chin, nape = average["menton"] - [0, 0, 20], average["inion"] - [0, 0, 40]
     up = unit(np.cross([1.0, 0.0, 0.0], nape - chin))
     above = (model.mean_skin.vertices - chin) @ up > 0
-    return above & ~(regions["inside"] | regions["ears"] | regions["lids"])
+    x, y, z = model.mean_skin.vertices.T
+    beside_teeth = (
+        (np.abs(x) > average["supra_canine_left"][0])
+        & (y < average["supraglenoid_left"][1])
+        & (z < average["inferior_malar_left"][2])
+        & (z > average["infra_canine_left"][2] - 5)
+    )
+    return above & ~(beside_teeth | regions["inside"] | regions["ears"] | regions["lids"])
 
 
 class _Grid:
