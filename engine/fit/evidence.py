@@ -18,6 +18,8 @@ from ..model.face_model import FaceModel
 ROUGHNESS_MM = 0.1
 # Stretch and shear beyond the model are expected to be about this large.
 STRETCH_SD = 0.03
+# What is left to the spline at a landmark. Without it the model would distort the skin to chase every point.
+UNMODELLED_BONE_SD_MM = 2.5
 LEAST_CONFIDENCE = 0.1
 
 
@@ -30,8 +32,9 @@ class Evidence:
     along_sd: Floats  # (n,)
 
     def whiten(self, vectors: Floats) -> Floats:
-        """Vectors (n, 3, ...) in the head frame, measured in each landmark's own standard deviations."""
-        return self._scaled(vectors, 1 / self.across_sd, 1 / self.along_sd)
+        """Gaps (n, 3, ...) between the model's landmarks and the skull's, in standard deviations."""
+        across, along = (np.hypot(sd, UNMODELLED_BONE_SD_MM) for sd in (self.across_sd, self.along_sd))
+        return self._scaled(vectors, 1 / across, 1 / along)
 
     def spline(self, source: Floats, target: Floats) -> Spline:
         """The relaxed spline from the model's landmarks to the skull's, which may slide along the bone."""

@@ -17,7 +17,6 @@ from ..anatomy.size import MM_PER_UNIT
 from ..base import Floats, Refusal
 from ..fit.result import Reconstruction
 from ..geometry.mesh import Mesh, joined
-from ..geometry.rigid import transformed
 from ..geometry.sphere import sphere
 from .landmark_files import write_landmarks
 from .mesh_files import write_ply
@@ -29,7 +28,7 @@ FACE, LANDMARKS, RECORD = "face.ply", "landmarks.csv", "case.json"
 
 def whole_face(result: Reconstruction) -> tuple[Mesh, Floats]:
     """The skin, then the two eyeballs, in the skull's millimetres, and the error band of each vertex."""
-    eyes = [sphere(centre, result.eye_radius_mm) for centre in transformed(result.face.eyes, result.pose)]
+    eyes = [sphere(centre, result.eye_radius_mm).transformed(result.pose) for centre in result.face.eyes]
     mesh = joined(result.mesh(), *eyes)
     on_eyes = result.error_mm[result.topology.regions["lids"]].mean()
     return mesh, np.pad(result.error_mm, (0, len(mesh.vertices) - len(result.error_mm)), constant_values=on_eyes)

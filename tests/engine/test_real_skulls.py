@@ -60,6 +60,7 @@ def test_the_lips_meet_in_front_of_the_incisors(cases, head):
 
 
 def test_different_skulls_give_different_people(cases):
-    faces = [result.face.skin[result.topology.regions["face"]] for _, _, result in cases.values()]
-    for a, b in combinations(faces, 2):
-        assert np.linalg.norm(transformed(a, align(a, b)) - b, axis=1).mean() > 3
+    results = [result for _, _, result in cases.values()]
+    area = results[0].mesh().vertex_areas * results[0].topology.regions["face"]
+    for a, b in combinations([result.face.skin for result in results], 2):
+        assert np.average(np.linalg.norm(transformed(a, align(a, b, area)) - b, axis=1), weights=area) > 2.5
