@@ -1,14 +1,56 @@
 """Draw the picture that shows where each landmark lies: `python -m tools.guide_pictures`."""
 
+import csv
 from dataclasses import dataclass
 
 import numpy as np
+import trimesh
+from PIL import Image, ImageDraw
 
-from cranioface.engine.base import Floats, Ints
+from cranioface.engine.base import DATA, Floats, Ints
 from cranioface.engine.geometry.mesh import Mesh, unit
 
+from .example_skull.fields import curve, rows
+
+PIXELS = 256
+OVERSAMPLING = 3
+DOT = (235, 30, 40)
+SKIN = (110, 190, 255)
 BONE = np.array([240, 228, 204])
 BACKGROUND = np.array([38, 38, 40])
+
+# The nose's profile as (y, z), drawn only to show that its tip is on the skin and not on the bone.
+NOSE = rows("-100,44 -100,37 -97.5,27 -100.5,18 -106,7 -114,-5 -119.5,-14 -117,-21 -108,-26 -106.5,-31 -109,-40")
+
+# Azimuth, elevation and width in millimetres of the view that shows each group of landmarks.
+VIEWS = {
+    (90, 0, 235): "vertex opisthocranion",
+    (35, 55, 190): "bregma",
+    (140, -5, 190): "inion",
+    (15, 8, 220): "euryon",
+    (10, 5, 150): "metopion supraglabella frontal_eminence",
+    (18, 0, 100): "glabella nasion mid_nasal rhinion",
+    (40, 0, 110): "mid_lateral_orbit lateral_orbit",
+    (30, 0, 95): "lateral_glabella dacryon lateral_nasal",
+    (12, 0, 105): "mid_supraorbital mid_infraorbital orbitale inferior_malar",
+    (12, -12, 105): "supraconchion",
+    (18, 0, 95): "ectoconchion frontomalare_orbitale",
+    (85, 0, 105): "deepest_lateral_orbital_margin",
+    (8, 0, 85): "alare alar_curvature",
+    (10, 12, 75): "nasospinale",
+    (78, 0, 75): "acanthion subspinale",
+    (22, 0, 75): "mid_philtrum prosthion upper_lip lower_lip infradentale nasolabial_ridge",
+    (40, 0, 90): "supra_canine infra_canine",
+    (70, 0, 105): "supra_m2 infra_m2",
+    (78, 0, 100): "supramentale pogonion",
+    (80, -4, 100): "gnathion menton",
+    (15, -5, 105): "mental_tubercle",
+    (70, -8, 135): "mid_mandibular_border",
+    (90, 0, 125): "gonion mid_ramus mid_masseter occlusal_line",
+    (90, -8, 100): "porion supraglenoid mastoidale",
+    (65, 14, 130): "zygion",
+    (90, 0, 135): "pronasale",
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,3 +123,49 @@ def shaded(mesh: Mesh, sky: Floats, camera: Camera) -> Floats:
     light = (0.24 + 0.56 * key + 0.26 * np.maximum(normals[:, 2], 0)) * (0.14 + 0.86 * sky)
     nearness, image = rasterised(mesh, camera, np.minimum(light, 1) ** 0.85)
     return np.where(np.isfinite(nearness)[..., None], image[..., None] * BONE, BACKGROUND)
+
+
+def _palette() -> Image.Image:
+    """Shades of bone, and the blends that smooth the edges of the marks."""
+    blends = [((0, 0, 0), BONE, 52), (BACKGROUND, BONE, 6), (DOT, (255, 255, 255), 6), (BACKGROUND, SKIN, 6)]
+    colours = np.vstack([np.linspace(start, end, count) for start, end, count in blends])
+    image = Image.new("P", (1, 1))
+    image.putpalette(colours.astype(np.uint8).tobytes())
+    return image
+
+
+def picture(mesh: Mesh, sky: Floats, name: str, point: Floats, view: tuple[int, int, int]) -> Image.Image:
+    azimuth, elevation, span_mm = view
+    # The frame leans from the landmark towards the middle of the skull, so that bone fills it.
+    inwards = np.array([0, -8, 12]) - point
+    centre = point + inwards * min(1, span_mm * (0.44 if span_mm > 200 else 0.24) / float(np.linalg.norm(inwards)))
+    camera = Camera(azimuth, elevation, centre, span_mm, PIXELS * OVERSAMPLING)
+    image = Image.fromarray(shaded(mesh, sky, camera).astype(np.uint8))
+    draw = ImageDraw.Draw(image)
+    if name == "pronasale":
+        line = camera.project(np.insert(curve(NOSE), 0, 0, axis=1))[:, :2]
+        draw.line(line.ravel().tolist(), SKIN, 2 * OVERSAMPLING, joint="curve")
+    column, row, _ = camera.project(point)
+    for radius, colour in ((7.7, (0, 0, 0)), (6.7, (255, 255, 255)), (5, DOT)):
+        draw.circle((column, row), radius * OVERSAMPLING, colour)
+    return image.reduce(OVERSAMPLING).quantize(palette=_palette(), dither=Image.Dither.NONE)
+
+
+def main() -> None:
+    skull = trimesh.load_mesh(DATA / "example_skull.ply", process=False)
+    mesh = Mesh(np.array(skull.vertices), np.array(skull.faces))
+    with (DATA / "example_landmarks.csv").open(newline="") as file:
+        points = {
+            row["name"].removesuffix("_left"): np.array([row[axis] for axis in "xyz"], float)
+            for row in csv.DictReader(file)
+        }
+    points["pronasale"] = np.r_[0, NOSE[NOSE[:, 0].argmin()]]
+    sky = openness(mesh, 96)
+    (DATA / "guide").mkdir(exist_ok=True)
+    for view, names in VIEWS.items():
+        for name in names.split():
+            picture(mesh, sky, name, points[name], view).save(DATA / "guide" / f"{name}.png", optimize=True)
+
+
+if __name__ == "__main__":
+    main()

@@ -21,12 +21,12 @@ def rows(text: str) -> Floats:
     return np.array([row.split(",") for row in text.split()], float)
 
 
-def union(a: Floats, b: Floats, fillet: float) -> Floats:
+def union(a: Floats, b: Floats, fillet: float | Floats) -> Floats:
     overlap = np.maximum(fillet - np.abs(a - b), 0)
     return np.minimum(a, b) - overlap * overlap / (4 * fillet)
 
 
-def common(a: Floats, b: Floats, rounding: float) -> Floats:
+def common(a: Floats, b: Floats, rounding: float | Floats) -> Floats:
     return -union(-a, -b, rounding)
 
 
@@ -87,7 +87,7 @@ class Block:
     def add(self, shape: Floats, fillet: float) -> None:
         self.values[:] = union(self.values, shape, fillet)
 
-    def carve(self, shape: Floats, rounding: float) -> None:
+    def carve(self, shape: Floats, rounding: float | Floats) -> None:
         self.values[:] = common(self.values, -shape, rounding)
 
     def rod(self, beads: str, blend: float, squash: Sequence[float] = (1, 1, 1), carve: bool = False) -> None:
@@ -98,7 +98,8 @@ class Block:
         box = self.part((path[:, :3] - reach).min(axis=0), (path[:, :3] + reach).max(axis=0))
         shape = np.full_like(box.values, FAR)
         for (x, ahead, z, radius), margin in zip(path.tolist(), reach, strict=True):
-            near = Block(box.x, box.ahead, box.z, shape).part((x, ahead, z) - margin, (x, ahead, z) + margin)
+            centre = np.array([x, ahead, z])
+            near = Block(box.x, box.ahead, box.z, shape).part(centre - margin, centre + margin)
             offsets = (near.x - x) / squash[0], (near.ahead - ahead) / squash[1], (near.z - z) / squash[2]
             distance = (np.sqrt(sum(offset**2 for offset in offsets)) - radius) * min(squash)
             np.minimum(near.values, distance, out=near.values)

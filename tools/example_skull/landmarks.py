@@ -56,12 +56,12 @@ def _midline(mesh: Mesh) -> dict[str, Floats]:
         "nasion": front(29),
         "rhinion": _farthest(section, FORWARD + DOWN / 2, (0, 20)),
         "acanthion": _farthest(section, FORWARD, (-26, -18)),
-        "nasospinale": seen_from(mesh, FORWARD + UP, (0, -93.5, -20.5)),
+        "nasospinale": seen_from(mesh, FORWARD + UP, (0, -92, -20.5)),
         "subspinale": deepest(-33, -24),
-        "prosthion": front(-39.3),
-        "upper_lip": front(-44.5, x=2) * (0, 1, 1),
-        "lower_lip": front(-56, x=1.5) * (0, 1, 1),
-        "infradentale": front(-59.3),
+        "prosthion": front(-40),
+        "upper_lip": front(-44.3, x=0.8),
+        "lower_lip": front(-55.5, x=0.8),
+        "infradentale": front(-59),
         "supramentale": deepest(-76, -63),
         "pogonion": _farthest(section, FORWARD, (-95, -74)),
         "menton": _farthest(section, DOWN),
@@ -96,7 +96,7 @@ def _left(mesh: Mesh, midline: dict[str, Floats]) -> dict[str, Floats]:
         # Rims are named by a point in the opening, close in front of the edge.
         "orbitale": nearest(mesh, (35.5, -79.5, 1.5)),
         "supraconchion": nearest(mesh, (28.5, -86.5, 32.5)),
-        "dacryon": nearest(mesh, (11.5, -80.5, 22.5)),
+        "dacryon": nearest(mesh, (11, -80.5, 22.5)),
         "ectoconchion": nearest(mesh, (48, -73, 17.5)),
         "frontomalare_orbitale": nearest(mesh, (46.8, -76.5, 25.5)),
         "deepest_lateral_orbital_margin": nearest(mesh, (48, -72.5, 14)),
@@ -116,8 +116,8 @@ def _left(mesh: Mesh, midline: dict[str, Floats]) -> dict[str, Floats]:
         "infra_canine": socket(LOWER, 2, 13),
         "supra_m2": socket(UPPER, 6, 8.8),
         "infra_m2": socket(LOWER, 6, 9),
-        "supraglenoid": side(-10, 4),
-        "occlusal_line": side(-43, -43),
+        "supraglenoid": side(-11, 3),
+        "occlusal_line": side(-42, -43),
         "mid_ramus": side(-29, -39),
         "zygion": _farthest(mesh.vertices[y < -20], LEFT, (-12, 6)),
         "euryon": _farthest(mesh.vertices, LEFT, (20, 90)),
@@ -137,4 +137,6 @@ def find_landmarks(detailed: Mesh, final: Mesh) -> Landmarks:
     points = dict(midline)
     for name, point in _left(detailed, midline).items():
         points |= {f"{name}_left": point, f"{name}_right": point * (-1, 1, 1)}
-    return Landmarks.of({name: nearest(final, point) for name, point in points.items()})
+    laid = {name: nearest(final, point) for name, point in points.items()}
+    # The midline runs between the central incisors, so the lip points stay in the mouth of that cleft.
+    return Landmarks.of(laid | {name: laid[name] * (0, 1, 1) for name in midline})

@@ -15,12 +15,14 @@ from .teeth import LOWER, UPPER
 
 # Each suture's course near the surface, and how far it meanders from side to side.
 SUTURES = {
-    "coronal": ("0,14,114 26,18,108 46,25,91 58,32,65 55,42,42", 0.9),
+    "coronal": ("0,14,114 26,18,108 46,25,91 58,32,65 56,40,45 53,41,34", 0.9),
     "sagittal": ("0,14,114 0,-10,115 0,-38,107 0,-61,89 0,-77,64", 1.3),
-    "lambdoid": ("0,-77,64 22,-78,52 41,-71,31 54,-49,7 53,-32,-11", 1.3),
-    "squamous": ("46,43,12 54,37,30 63,22,43 68,-2,48 68,-24,37 63,-35,17 54,-49,7", 0.3),
+    "lambdoid": ("0,-77,64 22,-78,52 41,-71,31 54,-49,7 53,-32,-11", 1.1),
+    "squamous": ("45,37,6 51,37,19 56,34,32 63,20,43 68,-2,48 68,-24,37 63,-35,17 54,-49,7", 0.3),
+    "sphenofrontal": ("56,34,32 53,41,34 49,52,33 46,61,29", 0.3),
     "frontonasal": ("0,91,29 6,89,28.5 11,85,26", 0.1),
     "internasal": ("0,91,29 0,92.3,23 0,96.3,16 0,100,10", 0),
+    "nasomaxillary": ("5,89.6,28 5.5,90,20 6.5,93,12 7,95,4", 0),
     "frontozygomatic": ("48,75,26 52,72,27 53.5,67,27", 0.1),
     "zygomaticomaxillary": ("28,80.5,0 35,77.5,-8 42,74,-15 46,70,-20", 0.2),
     "zygomaticotemporal": ("63,47,2 64.5,43,-2 65,38,-5", 0.1),
@@ -62,4 +64,7 @@ def _engraved(mesh: Mesh) -> Mesh:
 
 
 def decimated(mesh: Mesh, triangle_count: int) -> Mesh:
-    return Mesh(*fast_simplification.simplify(mesh.vertices, mesh.triangles, target_count=triangle_count, agg=4))
+    light = Mesh(*fast_simplification.simplify(mesh.vertices, mesh.triangles, target_count=triangle_count, agg=4))
+    # Collapsing a thin edge of bone can leave a fin of two triangles back to back.
+    _, which, copies = np.unique(np.sort(light.triangles), axis=0, return_inverse=True, return_counts=True)
+    return light.part(copies[which.ravel()] == 1)

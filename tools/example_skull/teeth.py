@@ -1,4 +1,4 @@
-"""Twenty-eight teeth in normal occlusion, and the bone that holds them."""
+"""Thirty-two teeth in normal occlusion, and the bone that holds them."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -28,10 +28,10 @@ class Tooth:
 
 # Shares of the crown's width and thickness at each share of its height, from the biting edge (0) past the neck (1).
 WIDTHS = {
-    "incisor": "0,0.98 0.25,1.02 0.6,0.93 1,0.7 1.6,0.55",
+    "incisor": "0,1 0.25,1.04 0.6,0.97 1,0.7 1.6,0.55",
     "canine": "0,0.9 0.35,1.03 0.65,0.92 1,0.72 1.6,0.6",
-    "premolar": "0,0.88 0.35,1.03 0.65,0.93 1,0.72 1.6,0.6",
-    "molar": "0,0.92 0.35,1.02 0.65,0.98 1,0.82 1.6,0.75",
+    "premolar": "0,0.95 0.35,1.05 0.65,0.97 1,0.76 1.6,0.6",
+    "molar": "0,0.97 0.35,1.04 0.65,1 1,0.85 1.6,0.75",
 }
 THICKNESSES = {
     "incisor": "0,0.28 0.35,0.6 0.8,1 1,0.95 1.6,0.8",
@@ -89,15 +89,15 @@ class Arch:
         neck = self._by_tooth(along, [tooth.height - tooth.overbite for tooth in self.teeth])
         lean = self._by_tooth(along, [tooth.tilt for tooth in self.teeth])
         half = self._by_tooth(along, [tooth.thickness / 2 for tooth in self.teeth])
-        swelling = self._by_tooth(along, [0.55, 0.4, 1.0, 0.5, 0.45, 0.35, 0.25])
+        swelling = self._by_tooth(along, [0.45, 0.35, 0.8, 0.5, 0.45, 0.35, 0.25, 0.2])
         past_neck = rootward - neck
         across = outward + lean * (neck + ramp(past_neck, "-5,-5 0,0 8,7 18,10"))
-        half = half + ramp(past_neck, "-2,-0.3 2,0.4 10,0.8 20,0")
-        merged = ramp(past_neck, "1,0 14,1") * self._by_tooth(along, list(self.merging))
-        outer = (across - half) * (1 - merged) + (jaw + ramp(past_neck, "8,0.3 19,2")) * merged
+        half = half + ramp(past_neck, "-2,-0.3 2,0.4 7,0.6 20,-2")
+        merged = ramp(past_neck, "0,0 15,1") * self._by_tooth(along, list(self.merging))
+        outer = (across - half) * (1 - merged) + (jaw + ramp(past_neck, "10,0 19,1.5")) * merged
         outer = outer - (over_root - 0.6) * swelling * ramp(past_neck, "0,1 5,1 15,0")
         ridge = common(np.maximum(outer, -across - half), -past_neck - 1.9 + 2.1 * over_root**0.6, 1)
-        return common(common(ridge, past_neck - 19, 5), along - ends[-1] - 8, 6)
+        return common(common(ridge, past_neck - 19, 5), along - ends[-1] - 4 + 0.03 * (past_neck - 9) ** 2, 7)
 
     def tongue_space(self, box: Block) -> Floats:
         """The hollow under the palate."""
@@ -126,8 +126,8 @@ def _tooth(tooth: Tooth, along: Floats, across: Floats, rootward: Floats) -> Flo
     cusps = {
         "incisor": 0.02 * along**2,
         "canine": 0.55 * np.hypot(along, 0.8) - 0.44,
-        "premolar": 0.5 * np.hypot(along, 1) - 0.5 + fissure,
-        "molar": 0.5 + 0.5 * np.cos(4 * np.pi * along / tooth.width) + fissure,
+        "premolar": 0.42 * np.hypot(along, 1) - 0.6 + fissure,
+        "molar": 0.2 + 0.5 * np.cos(4 * np.pi * along / tooth.width) + fissure,
     }[tooth.kind]
     crown = common((section - 1) * np.minimum(half_width, half_thickness), cusps - rootward, 0.8)
     return np.maximum(crown, rootward - tooth.height - 4)
@@ -136,21 +136,22 @@ def _tooth(tooth: Tooth, along: Floats, across: Floats, rootward: Floats) -> Flo
 UPPER = Arch(
     rows("0,98 8.4,96.6 14.6,93.2 19,86.6 21.6,79.6 24,72.5 26.4,63 27.8,53 27.8,44 27,34"),
     +1,
-    (1, 1, 1, 1, 0.8, 0.3, 0),
+    (1, 1, 1, 1, 0.8, 0.3, 0, 0),
     (
         Tooth("incisor", 8.6, 7.0, 11.0, 0.5, 1.5),
         Tooth("incisor", 6.7, 6.2, 9.6, 0.44, 0.7),
         Tooth("canine", 7.7, 8.0, 10.6, 0.3, 1.4),
-        Tooth("premolar", 7.0, 9.2, 8.6, 0.1, 1.0),
-        Tooth("premolar", 6.7, 9.2, 8.0, 0.08, 0.9),
-        Tooth("molar", 10.3, 11.2, 7.5, 0.06, 0.8),
-        Tooth("molar", 9.4, 11.0, 7.2, 0.08, 0.7),
+        Tooth("premolar", 7.0, 9.2, 8.6, 0.1, 1.4),
+        Tooth("premolar", 6.7, 9.2, 8.0, 0.08, 1.3),
+        Tooth("molar", 10.3, 11.2, 7.5, 0.06, 1.1),
+        Tooth("molar", 9.4, 11.0, 7.2, 0.08, 1.0),
+        Tooth("molar", 8.4, 10.2, 6.6, 0.1, 0.6),
     ),
 )
 LOWER = Arch(
-    rows("0,95 5.4,94.3 11,92 15.6,87 18.6,80.5 21.2,73.5 24,63.5 26,53 27.5,44 29,34"),
+    rows("0,95 5.4,94.3 11,92 15.6,87 18.2,80.5 20.6,73.5 23.2,63.5 25.4,53 27.5,44 29,34"),
     -1,
-    (1, 1, 1, 1, 1, 0.6, 0.3),
+    (1, 1, 1, 1, 1, 0.6, 0.3, 0),
     (
         Tooth("incisor", 5.4, 5.8, 9.6, 0.48, 1.0),
         Tooth("incisor", 5.9, 6.1, 9.8, 0.44, 1.0),
@@ -159,5 +160,6 @@ LOWER = Arch(
         Tooth("premolar", 7.1, 8.3, 8.2, -0.06, 0.6),
         Tooth("molar", 11.0, 10.4, 7.6, -0.14, 0.5),
         Tooth("molar", 10.4, 10.1, 7.2, -0.2, 0.5),
+        Tooth("molar", 9.6, 9.6, 6.8, -0.24, 0.5),
     ),
 )
