@@ -27,7 +27,7 @@ ORIGIN = (
 )
 # How much a square millimetre of skin counts when modes are ranked. Later entries override earlier ones.
 IMPORTANCE = {"neck": 0.2, "face": 4, "ears": 1, "nose": 10, "lips": 16, "lids": 16, "inside": 0}
-BONE_AREA = 400.0  # a bone landmark counts as this many square millimetres
+BONE_AREA = 900.0  # a bone landmark counts as this many square millimetres
 
 
 def _identity(head: Head, mean: calibrate.Mean, tables: Tables, bony: Floats, soft: Floats) -> Floats:
@@ -73,8 +73,9 @@ def build(wheel: Path, tables_folder: Path) -> FaceModel:
     identity = _identity(head, mean, tables, bony, soft)
     effects = calibrate.property_effects(head, mean, measures, soft, identity)
     jaw = head.in_contact(fields.jaw_opening(head, points), points)
-    identity = calibrate.spread(mean, measures, identity)
+    identity = calibrate.rebalanced(mean, measures, identity)
     identity = _leading(fields.without_rigid_motion(head, identity, points), weights, MODES - len(PROPERTIES) - 1)
+    identity = calibrate.spread(mean, measures, identity)
     sd = np.array([SD[name] for name in PROPERTIES])
     modes = join(identity, fields.without_rigid_motion(head, join(jaw, effects * sd), points))
 

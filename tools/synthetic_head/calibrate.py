@@ -7,19 +7,14 @@ import numpy as np
 from cranioface.engine.base import Floats
 from cranioface.engine.model.gaussian import posterior
 
-from . import fields, sites
-from .fields import SEXES, join
+from . import fields, morphs, sites
+from .fields import join
 from .gauge import Gauge, places
-from .head import ARCHETYPES, NAMES, Head, archetype, fade
+from .head import NAMES, Head
 from .measures import Function, Measure, along
+from .morphs import AGE_STEP, BMI_STEP
 from .skull import TISSUES
 from .tables import Norm
-
-# MakeHuman morphs that give each property its look, before the tables set its size: for 10 units of BMI,
-# for 45 years, and from female to male.
-HEAVIER = {"head/head-fat-incr": 0.35, "head/head-fat-decr": -0.35, "neck/neck-double-incr": 0.6}
-OLDER = {"head/head-age-incr": 0.7, "eyes/l-eye-bag-incr": 0.3}
-MORE_MALE = {"eyebrows/eyebrows-trans-down": 0.2, "chin/chin-width-incr": 0.2}
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,13 +23,6 @@ class Mean:
     landmarks: dict[str, int]
     over: dict[str, int]
     gauge: Gauge
-
-
-def _lid_lifts(head: Head) -> Floats:
-    units = [head.source.target(f"expression/units/caucasian/eye-left-{name}") for name in ("opened-up", "slit")]
-    lifts = np.stack([unit + head.source.mirrored(unit) for unit in units], axis=2)
-    lifts[-2:] = 0
-    return head.padded(0.3 * lifts)
 
 
 def _correction(slopes: Floats, error: Floats, tolerances: list[float]) -> Floats:
@@ -54,21 +42,23 @@ def _ties(tolerance: float) -> list[Measure]:
     for name, tissue in TISSUES.items():
         if not name.endswith("_right"):
             for aside in np.linalg.svd(tissue.direction[None])[2][1:]:
-                ties.append(Measure(name, along(aside, f"over_{name}", name), zero, 1.2 if tissue.skin else tolerance))
+                ties.append(Measure(name, along(aside, f"over_{name}", name), zero, 1.5 if tissue.skin else tolerance))
     return ties
 
 
 def mean_head(head: Head, measures: list[Measure], sliders: Floats) -> Mean:
     """The least change to the MakeHuman head and the starting skull that meets the published means."""
-    rest = head.settled(head.start)
+    rest = head.settled(head.start + morphs.reference_adult(head))
     landmarks = sites.skin_landmarks(head)
-    whole = join(fields.sizes(rest) * 2, fields.smooth(rest, [(80, 4), (36, 2.4), (18, 0.7)], 70))
+    whole = join(fields.sizes(rest) * 2, fields.smooth(rest, [(80, 2.5), (36, 1.2), (16, 0.35)], 70))
     whole[head.bones] = 0
-    skull = fields.bone_only(head, fields.smooth(rest[head.bones], [(50, 1.2), (15, 0.6)], 25))
-    shapes = join(whole, 1.5 * sliders, fields.archetypes(head), _lid_lifts(head), skull, 0.35 * fields.each_bone(head))
+    skull = fields.bone_only(head, fields.smooth(rest[head.bones], [(50, 1.2), (15, 0.8)], 25))
+    shapes = join(
+        whole, 0.5 * sliders, fields.archetypes(head), morphs.lid_lifts(head), skull, 0.6 * fields.each_bone(head)
+    )
     basis = head.in_contact(shapes, rest)
     coefficients, points = np.zeros(basis.shape[2]), rest
-    for step, tolerance in enumerate((30, 10, 5, 3, 2, 0.8, 0.8)):
+    for step, tolerance in enumerate((30, 15, 8, 5, 3, 2, 2)):
         if step < 6:
             over = sites.skin_over(head, points, landmarks)
             gauge = Gauge(head.subdivision, NAMES, places(head.mesh(points), landmarks, over))
@@ -77,6 +67,12 @@ def mean_head(head: Head, measures: list[Measure], sliders: Floats) -> Mean:
         error = np.array([measure.norm.mean for measure in wanted]) - gauge.values(wanted, points)
         coefficients = _correction(slopes, error + slopes @ coefficients, [measure.tolerance for measure in wanted])
         points = head.settled(rest + basis @ coefficients)
+    # Vertices are a few millimetres apart, so each bone landmark slides the last bit to lie under its own.
+    skin = head.mesh(points).vertices
+    for name, tissue in TISSUES.items():
+        if not tissue.skin:
+            row = head.rows([name])[0]
+            points[row] = skin[over[name]] - tissue.direction * (tissue.direction @ (skin[over[name]] - points[row]))
     return Mean(head.pocketed(points, head.start), landmarks, over, gauge)
 
 
@@ -97,43 +93,40 @@ def _times(amount: float, slope: float | None) -> float | None:
 
 def property_effects(head: Head, mean: Mean, measures: list[Measure], soft: Floats, identity: Floats) -> Floats:
     """The change (p, 3, 3) per unit of BMI, year of age and unit of sex: MakeHuman's morphs, corrected."""
-    source, points = head.source, mean.points
-
-    def morph(amounts: dict[str, float]) -> Floats:
-        total = np.zeros_like(source.base)
-        for name, amount in amounts.items():
-            total += amount * source.target(name) * (2 if "/l-" in name else 1)
-        return head.padded(total)
+    points = mean.points
 
     def ready(field: Floats) -> Floats:
         return head.in_contact(head.symmetric(field)[:, :, None], points)[:, :, 0]
 
-    tissue = fields.skin_only(head, fields.smooth(points, [(45, 1.6), (22, 0.7)], 60))
-    tissue = head.in_contact(join(tissue, 0.5 * soft, 0.5 * _lid_lifts(head)), points)
+    tissue = fields.skin_only(head, fields.smooth(points, [(45, 1.8), (22, 0.5)], 60))
+    tissue = head.in_contact(join(tissue, 0.25 * soft, 0.5 * morphs.lid_lifts(head)), points)
+    wanted = [(measure, _times(BMI_STEP, measure.norm.per_bmi)) for measure in measures]
+    bmi = _steered(mean, ready(morphs.heavier(head)), tissue, wanted, 0.7) / BMI_STEP
+    wanted = [(measure, _times(AGE_STEP, measure.norm.per_year)) for measure in measures]
+    age = _steered(mean, ready(morphs.older(head)), tissue, wanted, 2.5) / AGE_STEP
 
-    heavier = morph(HEAVIER)
-    heavier[head.eyes] = 0
-    wanted = [(measure, _times(10, measure.norm.per_bmi)) for measure in measures]
-    bmi = _steered(mean, ready(heavier), tissue, wanted, 0.9) / 10
-
-    aged = archetype(source, ARCHETYPES, SEXES, "old") - archetype(source, ARCHETYPES, SEXES, "young")
-    older = morph(OLDER) + 0.6 * head.padded(aged)
-    # What the morphs do to the head as a whole is bone and posture; only their detail is wanted.
-    broad = fields.smooth(points, [(70, 1)], 12)
-    rows = 3 * head.size
-    trend = np.linalg.lstsq(broad[: head.size].reshape(rows, -1), older[: head.size].ravel(), rcond=None)[0]
-    older -= broad @ trend
-    older[: head.size] -= older[head.eye_of] * fade(head.from_eye, 15, 30)[:, None]
-    older[head.size :] = 0
-    wanted = [(measure, _times(45, measure.norm.per_year)) for measure in measures]
-    age = _steered(mean, ready(older), tissue, wanted, 1.8) / 45
-
-    female, male = (archetype(source, ARCHETYPES, (sex,), "young") for sex in SEXES)
-    masculine = head.symmetric(0.8 * head.padded(male - female) + morph(MORE_MALE))
-    masculine = fields.with_bone(head, masculine[:, :, None], points, mean.over)[:, :, 0]
+    masculine = fields.with_bone(head, morphs.masculine(head)[:, :, None], points, mean.over)[:, :, 0]
+    skull = fields.bone_only(head, fields.smooth(points[head.bones], [(40, 0.7), (15, 0.5)], 25))
     wanted = [(measure, measure.norm.male) for measure in measures]
-    sex = _steered(mean, ready(masculine), 0.5 * head.symmetric(identity), wanted, 0.6) / 2
+    sex = _steered(mean, ready(masculine), join(0.3 * head.symmetric(identity), skull), wanted, 0.6) / 2
     return np.stack([bmi, age, sex], axis=2)
+
+
+def rebalanced(mean: Mean, measures: list[Measure], modes: Floats) -> Floats:
+    """Each mode made a little larger or smaller, so that the scatter of the measures nears the published one.
+
+    This ties no mode to another, so it does most of the work that `spread` would do by inventing correlations.
+    """
+    known = [measure for measure in measures if measure.norm.sd is not None]
+    squares = mean.gauge.slopes(known, mean.points, modes) ** 2
+    wanted = np.log(np.array([measure.norm.sd for measure in known], float))
+    logs = np.zeros(modes.shape[2])
+    for _ in range(20):
+        parts = squares * np.exp(2 * logs)
+        slopes, error = parts / parts.sum(axis=1, keepdims=True), wanted - np.log(parts.sum(axis=1)) / 2
+        logs += 0.5 * (_correction(slopes, error + slopes @ logs, [0.25] * len(known)) - logs)
+        logs = np.clip(logs, -1, np.log(1.8))
+    return modes * np.exp(logs)
 
 
 def spread(mean: Mean, measures: list[Measure], modes: Floats) -> Floats:
@@ -141,7 +134,7 @@ def spread(mean: Mean, measures: list[Measure], modes: Floats) -> Floats:
     known = [measure for measure in measures if measure.norm.sd is not None]
     slopes = mean.gauge.slopes(known, mean.points, modes)
     mixing = np.eye(modes.shape[2])
-    for _ in range(6):
+    for _ in range(3):
         for slope, measure in zip(slopes, known, strict=True):
             now = slope @ mixing
             size = np.linalg.norm(now)

@@ -16,9 +16,12 @@ from .tables import Tables
 
 SEXES = ("female", "male")
 # The furthest that one standard deviation of a slider moves any vertex, in mm.
-SLIDER_CAPS = {"head": 1.0, "cheek": 1.2, "chin": 2.0, "ears": 1.6, "eyebrows": 1.2, "eyes": 0.7, "forehead": 1.6}
+SLIDER_CAPS = {"head": 1.0, "cheek": 1.2, "chin": 1.5, "ears": 1.6, "eyebrows": 1.2, "eyes": 0.7, "forehead": 1.6}
 SLIDER_CAPS |= {"mouth": 0.9, "neck": 2.0, "nose": 1.2}
-POSE_OR_PROPERTY = re.compile("head-(trans|angle|age|fat)|neck-(trans|height|scale-vert)|jaw-drop|/r-|pointed|dimples")
+# Pose, properties, second sides, caricatures, and head shapes that crease the scalp.
+LEFT_OUT = re.compile(
+    "head-(?!scale|back)|neck-(trans|height|scale-vert|double)|jaw-drop|/r-|pointed|dimples|nubian|chin-triangle"
+)
 BONY = re.compile(
     "^(head|forehead|chin)/|cheek-bones|eye-trans|eyebrows-trans-(for|back)|mouth-(trans|scale-horiz)"
     "|nose-(trans|scale|hump|curve|greek|width1|width2)"
@@ -38,7 +41,7 @@ def sliders(head: Head) -> tuple[Floats, Floats]:
     for folder, cap in SLIDER_CAPS.items():
         pairs: dict[str, list[Floats]] = {}
         for name in source.target_names(folder):
-            if not POSE_OR_PROPERTY.search(name):
+            if not LEFT_OUT.search(name):
                 axis = {"down": "z", "up": "z", "in": "x", "out": "x", "backward": "y", "forward": "y"}
                 key = ENDS.sub("-", name) + axis.get(name.rpartition("-")[2], name[-3:] if "conv" in name else "")
                 pairs.setdefault(key.removesuffix("vex"), []).append(source.target(name))
@@ -56,7 +59,7 @@ def sliders(head: Head) -> tuple[Floats, Floats]:
 def archetypes(head: Head) -> Floats:
     average = archetype(head.source, ARCHETYPES, SEXES, "young")
     shapes = [archetype(head.source, (kind,), SEXES, "young") - average for kind in ARCHETYPES]
-    return head.symmetric(head.padded(0.45 * np.stack(shapes, axis=2)))
+    return head.symmetric(head.padded(0.35 * np.stack(shapes, axis=2)))
 
 
 def sizes(points: Floats) -> Floats:
@@ -126,6 +129,7 @@ def depths(head: Head, points: Floats, over: dict[str, int], tables: Tables) -> 
     values, vectors = np.linalg.eigh(correlation * (0.92 + 0.08 * (np.outer(sites[:, 0], sites[:, 0]) > -1)))
     sd = np.array([tables.depth(TISSUES[name]).sd for name in names], float)
     change = 0.85 * sd[:, None] * (vectors * np.sqrt(np.maximum(values, 0)))[:, values > 0.02]
+    in_bone = np.minimum(0.6, 1.2 / sd)[:, None]  # a deep cheek is fat and muscle, not a sunken jaw
 
     def bumps(at: Floats) -> Floats:
         squared = cdist(at, sites, "sqeuclidean")
@@ -137,13 +141,15 @@ def depths(head: Head, points: Floats, over: dict[str, int], tables: Tables) -> 
         len(sites), 3, -1
     )
     effect = np.einsum("sik,si->sk", on_sites, directions)
-    weights = np.linalg.solve(effect.T @ effect + 0.08 * np.eye(len(sites)), effect.T @ change)
+    weights = np.linalg.solve(
+        effect.T @ effect + 0.08 * np.eye(len(sites)), effect.T @ (np.sqrt(1 - in_bone**2) * change)
+    )
     sunk = np.zeros((len(points), 3, change.shape[1]))
-    sunk[head.rows(names)] = -directions[:, :, None] * change[:, None]
+    sunk[head.rows(names)] = -directions[:, :, None] * (in_bone * change)[:, None]
     free = np.setdiff1d(head.bones, head.rows(names))
     near = np.exp(-cdist(points[free], points[head.rows(names)], "sqeuclidean") / (2 * 8**2))
     sunk[free] = np.tensordot(near / (near.sum(axis=1, keepdims=True) + 0.05), sunk[head.rows(names)], 1)
-    both = join(0.8 * swell @ weights, 0.6 * sunk)
+    both = join(swell @ weights, sunk)
     return join(both, head.mirrored(both)) / np.sqrt(2)
 
 

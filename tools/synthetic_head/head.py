@@ -139,16 +139,16 @@ class Head:
         radius = np.linalg.norm(offset, axis=1)
         # The lid's inner edge sinks just into the globe, and the socket behind it lies wholly inside.
         margin = np.flatnonzero(self.lid_ring == 0)
-        pull = EYE_RADIUS - 0.1 - radius[margin]
+        pull = EYE_RADIUS - 0.5 - radius[margin]
         apart = np.linalg.norm(cage[:, None] - cage[margin], axis=2)
         weights = 1 / (apart + 0.05) ** 4
         wanted = radius + weights @ pull / weights.sum(axis=1) * fade(self.lid_ring, -1.5, 7) ** 2
         wanted = np.maximum(wanted, EYE_RADIUS + np.minimum(0.8 * self.lid_ring, 2.0))
-        wanted = np.where(self.lid_ring == 0, EYE_RADIUS - 0.1, np.where(self.lid_ring < 0, EYE_RADIUS - 1.2, wanted))
+        wanted = np.where(self.lid_ring == 0, EYE_RADIUS - 0.5, np.where(self.lid_ring < 0, EYE_RADIUS - 1.2, wanted))
         cage += unit(offset) * (wanted - radius)[:, None]
 
         upper, lower = self._lip_pairs(0)
-        gap = cage[upper, 2] - cage[lower, 2] + 0.5
+        gap = cage[upper, 2] - cage[lower, 2] + 1.4
         for ring, share in ((-1, 0.5), (0, 0.5), (1, 0.4), (2, 0.25), (3, 0.1)):
             above, below = self._lip_pairs(ring)
             order = np.argsort(cage[upper, 0])
@@ -158,7 +158,7 @@ class Head:
         return self.symmetric(points)
 
     def pocketed(self, points: Floats, rest: Floats) -> Floats:
-        """MakeHuman's mouth bag, which would fill the jaws, shrunk to a shallow pocket of the shape it has in `rest`."""
+        """The mouth bag, which would fill the jaws, shrunk to a shallow pocket of the shape it has in `rest`."""
         points = points.copy()
         bag, rim = np.flatnonzero(self.lip_ring < -1), np.flatnonzero(self.lip_ring == -1)
         points[bag] = self._pocket @ points[rim] + 0.05 * (rest[bag] - self._pocket @ rest[rim])
@@ -180,6 +180,13 @@ class Head:
             parting = share * (cage[upper, 2] - cage[lower, 2])
             cage[upper, 2] -= parting
             cage[lower, 2] += parting
+        # The mesh is so fine in the corners of the mouth that it folds unless each corner moves as one piece.
+        seam = np.flatnonzero(self.lip_ring == 2)
+        for side in (1, -1):
+            corner = seam[(side * points[seam, 0]).argmax()]
+            grip = fade(np.linalg.norm(points[: self.size] - points[corner], axis=1), 1.5, 7)
+            near = np.flatnonzero(grip)
+            cage[near] += 0.85 * grip[near, None, None] * (cage[corner] - cage[near])
         bag, rim = np.flatnonzero(self.lip_ring < -1), np.flatnonzero(self.lip_ring == -1)
         cage[bag] = np.tensordot(self._pocket, cage[rim], 1)
         return fields

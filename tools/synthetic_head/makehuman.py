@@ -3,7 +3,6 @@
 import gzip
 import hashlib
 import io
-import json
 import subprocess
 import sys
 import zipfile
@@ -32,7 +31,7 @@ def fetch(folder: Path) -> Path:
     wheel = folder / WHEEL
     if not wheel.exists():
         download = [sys.executable, "-m", "pip", "download", "--no-deps", "--dest", str(folder), REQUIREMENT]
-        subprocess.run(download, check=True)
+        subprocess.run(download, check=True, stdout=sys.stderr)
     return wheel
 
 
@@ -91,15 +90,6 @@ class MakeHuman:
         places = np.concatenate([corners, (corners + np.roll(corners, -1, 1)) / 2, corners.mean(1)[:, None]], 1)
         rows, columns = (1 - places[..., 1]) * (image.shape[0] - 1), places[..., 0] * (image.shape[1] - 1)
         return image[rows.round().astype(int), columns.round().astype(int)] / 255
-
-    def bone_weights(self, bones: tuple[str, ...]) -> Floats:
-        """How much each cage vertex follows these bones of MakeHuman's rig, 0 to 1."""
-        weights = json.loads(self._read("rigs/standard/weights.default.json"))["weights"]
-        total = np.zeros(len(self._all))
-        for bone in bones:
-            for vertex, weight in weights[bone]:
-                total[vertex] += weight
-        return total[self._kept]
 
 
 def edge_loop(quads: Ints, start: int, second: int) -> list[int]:

@@ -95,8 +95,10 @@ def head_measures(tables: Tables) -> list[Measure]:
         ),
         Measure("ear breadth", distance("preaurale_left", "postaurale_left"), ansur("ear_breadth"), 1.2),
         Measure("neck circumference", girth, ansur("neck_circumference"), 4),
-        Measure("bitragion chin arc", chin, replace(_rigid(ansur("bitragion_chin_arc")), mean=None), 4),
-        Measure("bitragion submandibular arc", throat, replace(ansur("bitragion_submandibular_arc"), mean=None), 3),
+        Measure("bitragion chin arc", chin, replace(_rigid(ansur("bitragion_chin_arc")), mean=None, sd=None), 4),
+        Measure(
+            "bitragion submandibular arc", throat, replace(ansur("bitragion_submandibular_arc"), mean=None, sd=None), 2
+        ),
     ]
 
 
@@ -109,6 +111,7 @@ def face_measures(tables: Tables) -> list[Measure]:
         scan, caliper = scanned(measure), tables.farkas(measure)
         return replace(scan, source="3D Facial Norms, Farkas", mean=((scan.mean or 0) + (caliper.mean or 0)) / 2)
 
+    lower_lip = replace(tables.farkas("lower_lip_height"), sd=None)  # the women's SD looks misprinted
     return [
         Measure("intercanthal width", width("endocanthion"), both("intercanthal_width"), 0.7),
         Measure("outer canthal width", width("exocanthion"), both("outer_canthal_width"), 0.8),
@@ -116,13 +119,13 @@ def face_measures(tables: Tables) -> list[Measure]:
         Measure("nose height", distance("sellion", "subnasale"), both("nose_height"), 1),
         Measure("nasal bridge length", distance("sellion", "pronasale"), scanned("nasal_bridge_length"), 1.5),
         Measure("nasal protrusion", distance("subnasale", "pronasale"), scanned("nasal_protrusion"), 0.7),
-        Measure("ala length", distance("alar_groove_left", "pronasale"), scanned("ala_length"), 1),
+        Measure("ala length", distance("alar_groove_left", "pronasale"), scanned("ala_length"), 0.6),
         Measure("mouth width", width("cheilion"), both("mouth_width"), 0.6),
         Measure("philtrum length", distance("subnasale", "labrale_superius"), scanned("philtrum_length"), 0.6),
         Measure("upper lip height", along(UP, "subnasale", "stomion"), scanned("upper_lip_height"), 0.5),
         Measure("upper vermilion", along(UP, "labrale_superius", "stomion"), scanned("upper_vermilion_height"), 0.4),
         Measure("lower vermilion", along(UP, "stomion", "labrale_inferius"), scanned("lower_vermilion_height"), 0.5),
-        Measure("lower lip height", along(UP, "stomion", "sublabiale"), tables.farkas("lower_lip_height"), 1.2),
+        Measure("lower lip height", along(UP, "stomion", "sublabiale"), lower_lip, 1.2),
     ]
 
 
@@ -202,7 +205,7 @@ def rule_measures() -> list[Measure]:
         rule("stomion below upper_lip", along(UP, "upper_lip", "stomion"), "set", 5, 1.6, 0.4),
         rule("tragion ahead of porion", along(BACK, "porion_left", "tragion_left"), "set", 3.5, 1.8, 0.6),
         rule("tragion below porion", along(UP, "porion_left", "tragion_left"), "set", 1, 1.8, 0.6),
-        rule("tragion outside porion", along(LEFT, "tragion_left", "porion_left"), "set", 13.5, 2, 1.2),
+        rule("tragion outside porion", along(LEFT, "tragion_left", "porion_left"), "set", 12, 2, 1),
         Measure("eye opening", fissure, Norm("set", 9.4, 0.9, -0.3, -0.02, -0.022), 0.15),
         Measure(
             "upper lid above pupil",

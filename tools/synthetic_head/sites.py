@@ -54,7 +54,7 @@ def skin_landmarks(head: Head) -> dict[str, int]:
 
 
 def _both_sides(head: Head, found: dict[str, int]) -> dict[str, int]:
-    both = {}
+    both: dict[str, int] = {}
     for name, vertex in found.items():
         other = int(head.skin_opposite[vertex])
         both |= {name: vertex} if other == vertex else {f"{name}_left": vertex, f"{name}_right": other}
@@ -101,8 +101,8 @@ def regions(head: Head, points: Floats, at: dict[str, Floats]) -> dict[str, Bool
 
     across = x - at["eye_centre_left"][0]
     stations = [-21, -16, 0, 12, 20, 25]
-    arch = at["eye_centre_left"][2] + np.interp(across, stations, [12.5, 13.5, 16.5, 17, 14.5, 11.5])
-    brows = np.abs(z - arch) < np.interp(across, stations, [0, 4.2, 4, 3.4, 2.4, 0])
+    arch = at["eye_centre_left"][2] + np.interp(across, stations, [13.5, 14.5, 17.5, 18, 15.5, 12.5])
+    brows = np.abs(z - arch) < np.interp(across, stations, [0, 3.6, 3.3, 2.8, 2, 0])
     masks = {
         "face": outside & (y < at["tragion_left"][1] - 4) & (z < hairline),
         "scalp": outside & (z > vault),

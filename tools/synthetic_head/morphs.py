@@ -1,0 +1,84 @@
+"""MakeHuman's morphs that give BMI, age and sex their look, before the tables set their size."""
+
+import numpy as np
+
+from cranioface.engine.base import Floats
+
+from . import fields
+from .fields import SEXES
+from .head import ARCHETYPES, Head, archetype, fade
+
+BMI_STEP, AGE_STEP = 10, 45  # what `heavier` and `older` stand for
+HEAVIER = {
+    "head/head-fat-incr": 0.2,
+    "head/head-fat-decr": -0.2,
+    "neck/neck-double-incr": 0.5,
+    "neck/measure-neck-circ-incr": 0.3,
+    "cheek/l-cheek-volume-incr": 0.25,
+}
+OLDER = {
+    "head/head-age-incr": 0.6,
+    "eyes/l-eye-bag-incr": 0.3,
+    "mouth/mouth-laugh-lines-in": 0.55,
+    "mouth/mouth-angles-down": 0.1,
+    "nose/nose-point-up": 0.15,
+    "cheek/l-cheek-trans-down": 0.3,
+    "neck/neck-double-incr": 0.2,
+}
+MORE_MALE = {
+    "eyebrows/eyebrows-trans-down": 0.3,
+    "eyebrows/eyebrows-trans-forward": 0.05,
+    "forehead/forehead-trans-backward": 0.3,
+    "chin/chin-width-incr": 0.25,
+    "chin/chin-bones-incr": 0.15,
+    "cheek/l-cheek-volume-decr": 0.15,
+}
+
+
+# MakeHuman's mouth turns down and its brows frown a little; its nose tip sharpens as it is calibrated.
+AT_EASE = {"mouth/mouth-angles-up": 0.25, "nose/nose-point-width-incr": 0.15, "eyebrows/eyebrows-trans-up": 0.1}
+
+
+def _blend(head: Head, amounts: dict[str, float]) -> Floats:
+    """Targets of the left side alone count for both."""
+    parts = [amount * (1 + ("/l-" in name)) * head.source.target(name) for name, amount in amounts.items()]
+    return head.symmetric(head.padded(np.sum(parts, axis=0)))
+
+
+def _about_still_eyes(head: Head, field: Floats) -> Floats:
+    field[: head.size] -= field[head.eye_of] * fade(head.from_eye, 15, 30)[:, None]
+    field[head.size :] = 0
+    return field
+
+
+def heavier(head: Head) -> Floats:
+    return _about_still_eyes(head, _blend(head, HEAVIER))
+
+
+def older(head: Head) -> Floats:
+    old, young = (archetype(head.source, ARCHETYPES, SEXES, age) for age in ("old", "young"))
+    field = _blend(head, OLDER) + 0.85 * head.symmetric(head.padded(old - young))
+    # What the morphs do to the head as a whole is bone and posture; only their detail is wanted.
+    broad = fields.smooth(head.start, [(70, 1)], 12)
+    trend = np.linalg.lstsq(broad[: head.size].reshape(3 * head.size, -1), field[: head.size].ravel(), rcond=None)[0]
+    low_neck = fade(head.start[:, 2], -85, -150)[:, None]
+    return _about_still_eyes(head, (field - broad @ trend) * (0.3 + 0.7 * low_neck))
+
+
+def reference_adult(head: Head) -> Floats:
+    """From MakeHuman's slim 25-year-old towards BMI 25 and age 40."""
+    return 0.2 * heavier(head) + 0.25 * older(head) + _about_still_eyes(head, _blend(head, AT_EASE))
+
+
+def masculine(head: Head) -> Floats:
+    """From female to male."""
+    female, male = (archetype(head.source, ARCHETYPES, (sex,), "young") for sex in SEXES)
+    return 0.85 * head.symmetric(head.padded(male - female)) + _blend(head, MORE_MALE)
+
+
+def lid_lifts(head: Head) -> Floats:
+    """Two fields, which raise the upper and the lower lids."""
+    units = [head.source.target(f"expression/units/caucasian/eye-left-{name}") for name in ("opened-up", "slit")]
+    lifts = np.stack([unit + head.source.mirrored(unit) for unit in units], axis=2)
+    lifts[-2:] = 0
+    return head.padded(0.3 * lifts)
