@@ -6,12 +6,10 @@ from ..engine.base import Refusal
 from ..scene import face_keys, sculpt, sliders
 from ..scene.case import active_case, require_case
 from ..scene.face import face_of
-from .base import BaseOperator
+from .face_base import ShapingOperator
 
 
-class FaceOperator(BaseOperator):
-    bl_options = {"UNDO"}
-
+class FaceOperator(ShapingOperator):
     @classmethod
     def poll(cls, context: Context) -> bool:
         case = active_case(context)
@@ -30,7 +28,9 @@ class CRANIOFACE_OT_reset_sliders(FaceOperator):
     bl_description = "Return BMI, age, sex and every mode to the fitted face. The sculpt is kept"
 
     def run(self, context: Context) -> None:
-        sliders.reset(self.skin(context))
+        skin = self.skin(context)
+        self.mark_undo()
+        sliders.reset(skin)
 
 
 class CRANIOFACE_OT_sculpt(FaceOperator):
@@ -51,6 +51,7 @@ class CRANIOFACE_OT_clear_sculpt(FaceOperator):
         skin = self.skin(context)
         if not face_keys.is_face(skin):
             raise Refusal("The face has lost its shape keys, so its strokes are part of the mesh. Reconstruct again.")
+        self.mark_undo()
         sculpt.clear(skin)
         return "Sculpt cleared. Undo brings it back"
 

@@ -10,9 +10,9 @@ from ..engine.base import Bools, Floats, Ints
 Colour = tuple[float, float, float]
 
 # Linear RGB. Bone says nothing of colouring, so the skin is clay and the tints only make the features legible.
-CLAY: Colour = (0.50, 0.40, 0.33)
-TINTS: dict[str, Colour] = {"lips": (0.45, 0.30, 0.26), "brows": (0.33, 0.26, 0.21)}
-SEE_THROUGH_ALPHA = 0.35
+CLAY: Colour = (0.62, 0.50, 0.41)
+TINTS: dict[str, Colour] = {"lips": (0.56, 0.39, 0.33), "brows": (0.40, 0.31, 0.25)}
+SEE_THROUGH_ALPHA = 0.45
 # Solid view shows one colour a material, so a tint fades out through this many of them.
 _STEPS = 5
 _COLOURS = "Clay"

@@ -82,7 +82,7 @@ class FaceState(bpy.types.PropertyGroup):
 
     shown_bmi: _slider("bmi", "BMI", "The same person at another body mass index, in kg/m²", 1)
     shown_age: _slider("age", "Age", "The same person at another age, in years", 0)
-    shown_sex: _slider("sex", "Sex", "The soft tissue on the same bone, from female (-1) to male (+1)", 2)
+    shown_sex: _slider("sex", "Female to Male", "The soft tissue on the same bone, from female (-1) to male (+1)", 2)
 
     def profile(self) -> Profile:
         """The profile as entered. Refuses one that the model cannot serve."""

@@ -285,6 +285,16 @@ def test_undo_takes_back_a_clearing_and_a_refit(fitted):
     assert not face_inputs.staleness(case())
 
 
+def test_undo_brings_back_a_sculpt_cleared_from_sculpt_mode(fitted):
+    bpy.ops.ed.undo_push()
+    ops.sculpt("EXEC_DEFAULT", True)
+    stroke = bump(keys()["Sculpt"])  # like a brush stroke, this is in no undo step of the whole file
+    ops.clear_sculpt("EXEC_DEFAULT", True)
+    assert not face_keys.offsets(keys()["Sculpt"]).any()
+    bpy.ops.ed.undo()
+    np.testing.assert_allclose(face_keys.offsets(keys()["Sculpt"]), stroke, atol=1e-4)
+
+
 def remesh(skin):
     skin.data.remesh_voxel_size = 8
     bpy.ops.object.voxel_remesh()
