@@ -1,7 +1,8 @@
 """What every part of the engine shares."""
 
+from collections.abc import Generator
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,3 +16,18 @@ DATA = Path(__file__).parent / "data"
 
 class Refusal(ValueError):
     """Input that cannot give a right result. The message names the cause and what to do next."""
+
+
+Result = TypeVar("Result")
+# Long work is a generator: it yields its progress, from 0 to 1, with what it is doing, and returns its result.
+Steps = Generator[tuple[float, str], None, Result]
+
+
+def finished(steps: Steps[Result]) -> Result:
+    """Run long work to its end."""
+    while True:
+        try:
+            next(steps)
+        except StopIteration as end:
+            result: Result = end.value
+            return result

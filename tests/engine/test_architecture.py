@@ -25,6 +25,7 @@ LAYERS = [
     "engine.geometry",
     "engine.anatomy",
     "engine.model",
+    "engine.detect",
     "engine.fit",
     "engine.formats",
     "engine",

@@ -1,0 +1,1 @@
+"""Finding landmarks on skulls and face scans."""

@@ -1,0 +1,62 @@
+"""A surface as evenly spaced, oriented points, whatever the density of its mesh."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy import sparse
+from scipy.spatial import KDTree
+
+from ..base import Bools, Floats, Ints
+from .mesh import unit
+from .rigid import scale_of, transformed
+
+
+@dataclass(frozen=True, eq=False)
+class Cloud:
+    points: Floats  # (n, 3)
+    normals: Floats  # (n, 3), unit, outwards
+
+    def __len__(self) -> int:
+        return len(self.points)
+
+    @cached_property
+    def tree(self) -> KDTree:
+        return KDTree(self.points, balanced_tree=False, compact_nodes=False)
+
+    def part(self, keep: Bools | Ints) -> "Cloud":
+        return Cloud(self.points[keep], self.normals[keep])
+
+    def transformed(self, matrix: Floats) -> "Cloud":
+        """The cloud moved by a similarity."""
+        return Cloud(transformed(self.points, matrix), self.normals @ (matrix[:3, :3].T / scale_of(matrix)))
+
+    def thinned(self, spacing: float) -> "Cloud":
+        """One mean point for each occupied cube of this size."""
+        cells = np.floor(self.points / spacing).astype(np.int64)
+        cells -= cells.min(axis=0)
+        _, cell, counts = np.unique(
+            np.ravel_multi_index(tuple(cells.T), cells.max(axis=0) + 1), return_inverse=True, return_counts=True
+        )
+        mean = sparse.csc_array((1 / counts[cell], cell, np.arange(len(cell) + 1)))
+        return Cloud(mean @ self.points, unit(mean @ self.normals))
+
+    def neighbourhoods(self, radius: float) -> sparse.csr_array:
+        """(n, n) weights that fade to zero at `radius`. Each row sums to 1."""
+        pairs = self.tree.query_pairs(radius, output_type="ndarray")
+        squares = ((self.points[pairs[:, 0]] - self.points[pairs[:, 1]]) ** 2).sum(axis=1)
+        half = sparse.csr_array((1 - squares / radius**2, tuple(pairs.T)), shape=(len(self), len(self)))
+        weights = half + half.T + sparse.eye_array(len(self))
+        return sparse.csr_array(sparse.diags_array(1 / weights.sum(axis=1)) @ weights)
+
+
+def mean_curvature(cloud: Cloud, neighbourhoods: sparse.csr_array) -> Floats:
+    """Mean curvature (n,) at the scale of the neighbourhoods, positive where the surface bulges.
+
+    It is the rate at which the normals spread, cov(normal, point) / var(point): 1 / r on a sphere.
+    """
+    points = cloud.points - cloud.points.mean(axis=0)
+    centres, directions = neighbourhoods @ points, neighbourhoods @ cloud.normals
+    together = neighbourhoods @ (points * cloud.normals).sum(axis=1) - (centres * directions).sum(axis=1)
+    spread = neighbourhoods @ (points**2).sum(axis=1) - (centres**2).sum(axis=1)
+    return together / np.maximum(spread, 1e-6)
