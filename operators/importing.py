@@ -8,7 +8,7 @@ from bpy.types import Context, Object
 
 from ..engine.base import Refusal
 from ..scene import landmarks, skull, view
-from ..scene.case import Case, case_frame, cases, require_case
+from ..scene.case import Case, case_frame, cases, require_case, shown_bone
 from ..scene.objects import alive, mesh_of, relative, world_of
 from .base import BaseOperator, CaseOperator
 from .files import FileChooser, file_filter
@@ -18,8 +18,9 @@ if TYPE_CHECKING:
 
 # What a skull of unknown size is shown at until it is scaled.
 STAND_IN_MM = 200.0
-# From half a small jaw to a whole one with room to spare.
+# From half a small jaw to a whole one with room to spare: in millimetres, and against a skull of any size.
 JAW_EXTENT_MM = (50.0, 200.0)
+JAW_SHARE = (0.25, 1.0)
 UNIT_NAMES = {"mm": "Millimetres", "cm": "Centimetres", "m": "Metres", "in": "Inches"}
 UNITS = (
     ("AUTO", "Automatic", "Infer the units from the size. A jaw takes the skull's"),
@@ -59,7 +60,8 @@ def _check_jaw(case: Case, jaw_mm: "Mesh") -> None:
     from ..engine.anatomy.size import extent
 
     length = extent(jaw_mm)
-    if case.size_known and not JAW_EXTENT_MM[0] <= length <= JAW_EXTENT_MM[1]:
+    share = length / extent(shown_bone(case))
+    if not (JAW_EXTENT_MM[0] <= length <= JAW_EXTENT_MM[1] or JAW_SHARE[0] <= share <= JAW_SHARE[1]):
         raise Refusal(
             f"The jaw would be {length:.3g} mm long, an implausible size: a jaw is about 120 mm. "
             "State the units of its file, or scale the object to match the skull."

@@ -86,8 +86,6 @@ class CRANIOFACE_OT_mirror_landmark(CaseOperator):
         if not len(found):
             raise Refusal(f"There is no bone within {REACH_MM:g} mm of the mirror image of {missed}. Place or skip it.")
         landmarks.put_all(case, found, "MIRRORED")
-        if landmarks.current_row(case).name in found:
-            landmarks.advance(case)
         done = label_of(found.names[0]) if len(found) == 1 else f"{len(found)} landmarks"
         return f"Mirrored {done}" + (f". No bone for {missed}" if missed else "")
 

@@ -2,12 +2,10 @@
 
 from typing import Any
 
-import blf
 import bpy
 import numpy as np
 from bpy.props import FloatVectorProperty
-from bpy.types import Area, Context, Event, Region, SpaceView3D
-from bpy_extras import view3d_utils
+from bpy.types import Context, Event, Region, SpaceView3D
 
 from ..engine.anatomy.catalogue import label_of, site_of
 from ..engine.base import Refusal
@@ -17,15 +15,14 @@ from ..scene.case import Case, active_case, case_frame, case_landmarks, fault_of
 from ..scene.markers import show_markers
 from ..scene.objects import world_of
 from ..scene.skull import take_as_shown
+from . import viewport
 from .base import CaseOperator, leave_mode
 from .landmarks import landmark_argument
 
 KEYS_HINT = "Click: place    Drag: move    S: skip    M: mirror    X: remove    Up, Down: choose    Esc: done"
 _KEY_OPERATORS = {"S": "skip_landmark", "M": "mirror_landmark", "X": "remove_landmark", "DEL": "remove_landmark"}
 _KEY_STEPS = {"UP_ARROW": -1, "DOWN_ARROW": 1}
-# In pixels at a UI scale of 1: the corner that holds the navigation buttons, and the slip that is not yet a drag.
-NAVIGATION_CORNER = ((100, 100), (45, 230))
-DRAG_PIXELS = 3
+DRAG_PIXELS = 3  # a smaller slip is still a click
 
 
 def is_placing(context: Context) -> bool:
@@ -74,24 +71,22 @@ class CRANIOFACE_OT_place_landmark(CaseOperator):
         _start(case)
         # Only names are kept between events, because an undo frees every object.
         self._held: str | None = None
-        self._fresh = self._moved = False
+        self._moved, self._was_current, self._warning = False, "", ""
         self._pressed_at = np.zeros(2)
-        self._caption = SpaceView3D.draw_handler_add(_draw_caption, (), "WINDOW", "POST_PIXEL")
-        context.workspace.status_text_set(KEYS_HINT)
+        self._caption = SpaceView3D.draw_handler_add(self._draw_caption, (), "WINDOW", "POST_PIXEL")
         context.window_manager.modal_handler_add(self)
-        _redraw(context)
+        viewport.redraw(context)
         return {"RUNNING_MODAL"}
 
     def cancel(self, context: Context) -> None:
         SpaceView3D.draw_handler_remove(self._caption, "WINDOW")
         if context.window:
             context.window.cursor_modal_restore()
-            context.workspace.status_text_set(None)
-            _redraw(context)
+            viewport.redraw(context)
 
     def modal(self, context: Context, event: Event) -> set[Any]:
         case = active_case(context)
-        region = _view_under(context, event)
+        region = viewport.view_under(context, event)
         leaving = event.value == "PRESS" and event.type in ("ESC", "RET", "NUMPAD_ENTER", "RIGHTMOUSE") and region
         if leaving or self.stop_asked or case is None or fault_of(case) or context.mode != "OBJECT":
             if self._held and case is not None and not fault_of(case):
@@ -100,21 +95,21 @@ class CRANIOFACE_OT_place_landmark(CaseOperator):
             # Every change has had its own undo step, and finishing would add an empty one.
             return {"CANCELLED"}
         if event.type == "MOUSEMOVE":
-            context.window.cursor_modal_set("CROSSHAIR") if region else context.window.cursor_modal_restore()
+            context.window.cursor_modal_set("CROSSHAIR" if region else "DEFAULT")
         try:
             used = self._drag(context, event, case, region) if self._held else self._press(context, event, case, region)
         except Refusal as refusal:
-            self.report({"WARNING"}, str(refusal))
-            used = True
+            self._warning, used = str(refusal), True
         if not used:
             return {"PASS_THROUGH"}
-        _redraw(context)
+        viewport.redraw(context)
         return {"RUNNING_MODAL"}
 
     def _press(self, context: Context, event: Event, case: Case, region: Region | None) -> bool:
         # With a modifier key, the mouse may be orbiting and a key may be undoing.
         if region is None or event.value != "PRESS" or event.alt or event.ctrl or event.shift or event.oskey:
             return False
+        self._warning = ""
         if event.type == "LEFTMOUSE":
             self._take_hold(context, event, case, region)
         elif event.type in _KEY_STEPS:
@@ -132,12 +127,13 @@ class CRANIOFACE_OT_place_landmark(CaseOperator):
 
     def _take_hold(self, context: Context, event: Event, case: Case, region: Region) -> None:
         """Grab the ball under the mouse, or else place the current landmark there and hold that."""
-        ray = _mouse_ray(case, region, event)
+        ray = viewport.mouse_ray(case, region, event)
         name = picking.marker_under(case, ray, picking.bone_under(context, case, ray))
-        self._fresh, self._moved = False, False
+        self._was_current, self._moved = landmarks.current_row(case).name, False
         if name is None:
-            name = landmarks.current_row(case).name
-            self._fresh = name not in case_landmarks(case)
+            name = self._was_current
+            if name in case_landmarks(case):  # a stray click must not carry it across the skull
+                raise Refusal(f"{label_of(name)} is placed. Drag its ball, or press S to go on to the next.")
             self._moved = _move(context, case, name, ray)
             if not self._moved:
                 return
@@ -150,16 +146,25 @@ class CRANIOFACE_OT_place_landmark(CaseOperator):
         elif event.type == "MOUSEMOVE" and region:
             slip = np.abs(self._pressed_at - (event.mouse_x, event.mouse_y)).max()
             if self._moved or slip > DRAG_PIXELS * context.preferences.system.ui_scale:
-                self._moved |= _move(context, case, self._held, _mouse_ray(case, region, event))
+                self._moved |= _move(context, case, self._held, viewport.mouse_ray(case, region, event))
         return True
 
     def _let_go(self, case: Case) -> None:
         name, self._held = self._held, None
         if self._moved:
-            if self._fresh:
+            if self._was_current not in case_landmarks(case):
+                landmarks.choose(case, self._was_current)
+            elif name == self._was_current:
                 landmarks.advance(case)
             landmarks.redraw(case)
             bpy.ops.ed.undo_push(message=f"Place {label_of(name)}")
+
+    def _draw_caption(self) -> None:
+        case = active_case(bpy.context)
+        if case is not None and not fault_of(case):
+            name = landmarks.current_row(case).name
+            title = f"{label_of(name)} is placed" if name in case_landmarks(case) else f"Place: {label_of(name)}"
+            viewport.draw_caption(title, KEYS_HINT, self._warning)
 
 
 def _start(case: Case) -> None:
@@ -174,58 +179,6 @@ def _move(context: Context, case: Case, name: str, ray: picking.Ray) -> bool:
         landmarks.put(case, name, hit.point, hit.on_jaw, "ARTIST")
         show_markers(case)
     return hit is not None
-
-
-def _mouse_ray(case: Case, region: Region, event: Event) -> picking.Ray:
-    at = (event.mouse_x - region.x, event.mouse_y - region.y)
-    origin = view3d_utils.region_2d_to_origin_3d(region, region.data, at)
-    return picking.case_ray(
-        case, np.array(origin), np.array(view3d_utils.region_2d_to_vector_3d(region, region.data, at))
-    )
-
-
-def _view_under(context: Context, event: Event) -> Region | None:
-    """The 3D view under the mouse, unless a sidebar, a header or the navigation buttons lie over it."""
-    for area in context.screen.areas:
-        under = [
-            region
-            for region in area.regions
-            if 0 <= event.mouse_x - region.x < region.width and 0 <= event.mouse_y - region.y < region.height
-        ]
-        if area.type == "VIEW_3D" and [region.type for region in under] == ["WINDOW"]:
-            return None if _on_navigation(context, area, event) else under[0]
-    return None
-
-
-def _on_navigation(context: Context, area: Area, event: Event) -> bool:
-    space = area.spaces.active
-    right = area.x + area.width - sum(region.width for region in area.regions if region.type == "UI")
-    top = area.y + area.height - sum(each.height for each in area.regions if each.type in ("HEADER", "TOOL_HEADER"))
-    inset = np.array([right - event.mouse_x, top - event.mouse_y]) / context.preferences.system.ui_scale
-    return space.show_gizmo and space.show_gizmo_navigate and bool((inset < NAVIGATION_CORNER).all(axis=1).any())
-
-
-def _redraw(context: Context) -> None:
-    for area in context.screen.areas:
-        area.tag_redraw()
-
-
-def _draw_caption() -> None:
-    """The current landmark's name at the foot of the view, so that the eyes can stay on the bone."""
-    context = bpy.context
-    case = active_case(context)
-    if case is None or fault_of(case):
-        return
-    name, scale = landmarks.current_row(case).name, context.preferences.system.ui_scale
-    verb = "Move" if name in case_landmarks(case) else "Place"
-    blf.color(0, 1.0, 1.0, 1.0, 1.0)
-    blf.enable(0, blf.SHADOW)
-    blf.shadow(0, 5, 0.0, 0.0, 0.0, 1.0)
-    for text, size, height in ((f"{verb}: {label_of(name)}", 20, 40), (KEYS_HINT, 12, 18)):
-        blf.size(0, size * scale)
-        blf.position(0, 24 * scale, height * scale, 0)
-        blf.draw(0, text)
-    blf.disable(0, blf.SHADOW)
 
 
 CLASSES = (CRANIOFACE_OT_place_landmark,)

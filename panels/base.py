@@ -8,7 +8,7 @@ from bpy.types import Context, Panel, UILayout
 from ..scene.case import active_case, fault_of
 
 # Blender cannot wrap a label, so lines are cut by these widths, in pixels at a UI scale of 1.
-LETTER_WIDTH = 6.1
+LETTER_WIDTH = 5.7
 MARGIN = 62
 ICON_WIDTH = 22
 

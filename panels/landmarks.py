@@ -4,7 +4,7 @@ from bpy.types import Context, Menu, UILayout, UIList
 
 from ..engine.anatomy.catalogue import label_of, site_of
 from ..operators.placing import is_placing
-from ..scene.case import Case, CaseLandmark, active_case, counts, placed_rows
+from ..scene.case import Case, CaseLandmark, active_case, counts
 from ..scene.landmarks import current_row
 from .base import CasePanel, paragraph
 from .pictures import picture_icon
@@ -38,9 +38,10 @@ class CRANIOFACE_PT_landmarks(CasePanel):
 
     def draw(self, context: Context) -> None:
         layout, case = self.layout, active_case(context)
-        placed, skipped = len(placed_rows(case)), sum(row.state == "SKIPPED" for row in case.landmarks)
-        text = f"{placed} of {len(case.landmarks)} placed" + (f", {skipped} skipped" if skipped else "")
-        layout.progress(factor=(placed + skipped) / len(case.landmarks), text=text)
+        rows = [row for row in case.landmarks if site_of(row.name).on_bone]
+        placed, skipped = sum(counts(case, row) for row in rows), sum(row.state == "SKIPPED" for row in rows)
+        text = f"{placed} of {len(rows)} placed" + (f", {skipped} skipped" if skipped else "")
+        layout.progress(factor=(placed + skipped) / len(rows), text=text)
 
         placing = is_placing(context)
         row = layout.row()
@@ -48,6 +49,10 @@ class CRANIOFACE_PT_landmarks(CasePanel):
         text = "Stop Placing" if placing else "Place Landmarks"
         row.operator("cranioface.place_landmark", text=text, icon="CURSOR", depress=placing)
         layout.template_list("CRANIOFACE_UL_landmarks", "", case, "landmarks", case, "landmark_index", rows=4)
+        row = layout.row(align=True)
+        for action in ("skip", "mirror", "remove"):
+            row.operator(f"cranioface.{action}_landmark")
+
         # The guide is tall, and the steps below should stay in sight once the landmarks are there.
         header, body = layout.panel("cranioface_guide", default_closed=True) if not placing else (None, layout.box())
         if header:
@@ -55,9 +60,6 @@ class CRANIOFACE_PT_landmarks(CasePanel):
         if body:
             _draw_guide(body, context, case)
 
-        row = layout.row(align=True)
-        for action in ("skip", "mirror", "remove"):
-            row.operator(f"cranioface.{action}_landmark")
         row = layout.row(align=True)
         row.operator("cranioface.import_landmarks", text="Import", icon="IMPORT")
         row.operator("cranioface.export_landmarks", text="Export", icon="EXPORT")
@@ -69,11 +71,12 @@ def _draw_guide(layout: UILayout, context: Context, case: Case) -> None:
     site = site_of(row.name)
     layout.label(text=label_of(row.name))
     if icon := picture_icon(row.name):
-        layout.template_icon(icon, scale=8.0)
+        layout.template_icon(icon, scale=9.0)
     side = f" On the subject's {row.name.rpartition('_')[2]}." if site.bilateral else ""
     paragraph(layout, context, site.definition + side)
     if counts(case, row):
-        layout.prop(row, "confidence", text=layout.enum_item_name(row, "source", row.source))
+        layout.label(text=layout.enum_item_name(row, "source", row.source))
+        layout.prop(row, "confidence")
 
 
 CLASSES = (CRANIOFACE_UL_landmarks, CRANIOFACE_MT_landmarks, CRANIOFACE_PT_landmarks)

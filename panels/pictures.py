@@ -2,9 +2,12 @@
 
 from functools import cache
 
+import numpy as np
+from bpy.types import ImagePreview
 from bpy.utils import previews
 
 from ..engine.anatomy.catalogue import picture_of
+from ..engine.anatomy.landmarks import opposite
 
 
 @cache
@@ -15,9 +18,23 @@ def _collection() -> previews.ImagePreviewCollection:
 def picture_icon(name: str) -> int | None:
     """The icon id of the landmark's picture, if it has one."""
     path, loaded = picture_of(name), _collection()
-    if path.name not in loaded and path.is_file():
-        loaded.load(path.name, str(path), "IMAGE")
-    return loaded[path.name].icon_id if path.name in loaded else None
+    if name not in loaded:
+        if not path.is_file():
+            return None
+        if name.endswith("_right"):  # the files show the left side
+            picture_icon(opposite(name))
+            _flip(loaded[opposite(name)], loaded.new(name))
+        else:
+            loaded.load(name, str(path), "IMAGE")
+    return loaded[name].icon_id
+
+
+def _flip(source: ImagePreview, target: ImagePreview) -> None:
+    for kind in ("icon", "image"):
+        width, height = getattr(source, f"{kind}_size")
+        pixels = np.array(getattr(source, f"{kind}_pixels")[:]).reshape(height, width)
+        setattr(target, f"{kind}_size", (width, height))
+        setattr(target, f"{kind}_pixels", pixels[:, ::-1].ravel().tolist())
 
 
 def release() -> None:

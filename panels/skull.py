@@ -53,7 +53,7 @@ def _draw_start(layout: UILayout, context: Context) -> None:
     column.operator("cranioface.import_skull", icon="IMPORT")
     column.operator("cranioface.use_selected", icon="RESTRICT_SELECT_OFF")
     layout.separator()
-    paragraph(layout, context, "No skull at hand? Try a synthetic one.")
+    paragraph(layout, context, "No skull at hand?")
     layout.operator("cranioface.load_example", icon="ASSET_MANAGER")
 
 

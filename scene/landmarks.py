@@ -28,15 +28,14 @@ def choose(case: Case, name: str) -> None:
     case.landmark_index = case.landmarks.find(name)
 
 
-def advance(case: Case) -> bool:
-    """Go on to the next landmark that is neither placed nor skipped. False if there is none."""
+def advance(case: Case) -> None:
+    """Go on to the next bone landmark that is neither placed nor skipped, if there is one."""
     done = {row.name for row in placed_rows(case)}
     rows = list(case.landmarks)
     for row in rows[case.landmark_index + 1 :] + rows[: case.landmark_index + 1]:
-        if row.name not in done and row.state != "SKIPPED":
+        if row.name not in done and row.state != "SKIPPED" and site_of(row.name).on_bone:
             choose(case, row.name)
-            return True
-    return False
+            return
 
 
 def put(case: Case, name: str, point: Floats, on_jaw: bool, source: str, confidence: float = 1.0) -> None:
@@ -52,6 +51,8 @@ def put_all(case: Case, landmarks: Landmarks, source: str) -> None:
     on_jaw = nearest_bone(case, landmarks.points)[1] if alive(case.jaw) else np.zeros(len(landmarks), bool)
     for name, point, jaw, sure in zip(landmarks.names, landmarks.points, on_jaw, landmarks.confidence, strict=True):
         put(case, name, point, bool(jaw) and site_of(name).on_jaw, source, float(sure))
+    if current_row(case).name in landmarks:
+        advance(case)
     redraw(case)
 
 

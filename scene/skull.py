@@ -18,6 +18,8 @@ if TYPE_CHECKING:
 BONE_COLOUR = (0.80, 0.74, 0.60)
 SCAN_COLOUR = (0.45, 0.55, 0.68)
 CASE_SPACING_MM = 300.0
+# Keeps the floor grid and the 3D cursor off the bone, and off the neck of its face.
+CLEARANCE_MM = 80.0
 FLIP_X = np.diag([-1.0, 1.0, 1.0])
 
 
@@ -38,12 +40,13 @@ def unscaled_axes(obj: Object) -> Floats:
 
 
 def import_skull(context: Context, name: str, mesh: "Mesh", mm_per_unit: float) -> Case:
-    """A new case for a mesh in its file's coordinates, shown life-size at the 3D cursor, beside any other cases."""
+    """A new case for a mesh in its file's coordinates, life-size above the 3D cursor, beside any other cases."""
     scene = context.scene
     collection = _new_collection(scene, name)
     skull = _mesh_object(name, mesh, collection, plain_material("Bone", BONE_COLOUR))
     size = mm_per_unit / scene_mm(scene)
     middle = (mesh.vertices.min(axis=0) + mesh.vertices.max(axis=0)) / 2
+    middle[2] = mesh.vertices[:, 2].min() - CLEARANCE_MM / mm_per_unit
     place = np.array(scene.cursor.location)
     place[0] += len(cases(scene)) * CASE_SPACING_MM / scene_mm(scene)
     move_to(skull, motion(size * np.eye(3), place - size * middle))

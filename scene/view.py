@@ -9,6 +9,8 @@ from .case import Case, case_frame, shown_bone
 from .objects import world_of
 
 FRONT = Quaternion((1.0, 0.0, 0.0), np.pi / 2)
+ROOM = 1.5  # around the bone, for the face
+SENSOR_MM = 72.0  # of a 3D view, along its longer side
 
 
 def make_active(context: Context, case: Case) -> None:
@@ -32,7 +34,10 @@ def look_from_front(context: Context, case: Case) -> None:
             space.clip_start, space.clip_end = size / 50, size * 500
             view = space.region_3d
             view.view_perspective, view.view_rotation = "ORTHO", FRONT
-            view.view_location, view.view_distance = (low + high) / 2, size * space.lens / 26
+            covered = sum(region.width for region in area.regions if region.type == "UI")
+            per_pixel = ROOM * size / max(min(area.width - covered, area.height), 1)
+            view.view_distance = per_pixel * max(area.width, area.height) * space.lens / SENSOR_MM
+            view.view_location = (low + high) / 2 + [per_pixel * covered / 2, 0, 0]
 
 
 def hide_startup_cube(context: Context) -> None:

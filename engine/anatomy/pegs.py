@@ -11,7 +11,7 @@ from .landmarks import Landmarks
 
 # The bone within about this distance sets a peg's direction, so that a pore or a voxel step does not.
 FOOT_MM = 3.0
-PEG_RADIUS_MM = 1.6
+PEG_RADIUS_MM = 1.3
 SIDES = 12
 
 

@@ -1,7 +1,8 @@
 """Every test here runs with the extension registered, in an empty scene."""
 
-import cranioface
 import pytest
+
+import cranioface
 
 bpy = pytest.importorskip("bpy")
 
