@@ -128,7 +128,7 @@ def shaded(mesh: Mesh, sky: Floats, camera: Camera) -> Floats:
 def _palette() -> Image.Image:
     """Shades of bone, and the blends that smooth the edges of the marks."""
     blends = [((0, 0, 0), BONE, 52), (BACKGROUND, BONE, 6), (DOT, (255, 255, 255), 6), (BACKGROUND, SKIN, 6)]
-    colours = np.vstack([np.linspace(start, end, count) for start, end, count in blends])
+    colours = np.vstack([np.linspace(np.array(start), np.array(end), count) for start, end, count in blends])
     image = Image.new("P", (1, 1))
     image.putpalette(colours.astype(np.uint8).tobytes())
     return image

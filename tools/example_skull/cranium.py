@@ -113,7 +113,7 @@ def _orbit(box: Block) -> Floats:
     width = ramp(depth, "-14,1.06 -3,1 3,0.98 9,0.94 18,0.77 32,0.45 46,0.14")
     height = ramp(depth, "-14,1.08 -3,1 1,1 9,1.05 20,0.9 34,0.55 46,0.2")
     across = 10.9 + (box.x - 10.9) / width
-    up = 19 + (box.z - 19) / height
+    up: Floats = (box.z - 19.0) / height + 19.0
     return common(outline(ORBIT, across, up) * np.minimum(width, height), depth - 46, 3)
 
 

@@ -12,7 +12,6 @@ from skimage.measure import points_in_poly
 
 from cranioface.engine.base import Floats
 
-Rows = Sequence[Sequence[float]]
 FAR = 30.0
 
 

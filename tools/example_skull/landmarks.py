@@ -1,7 +1,6 @@
 """The bone landmarks of the example skull, each found on its surface by its definition."""
 
 import numpy as np
-from numpy.typing import ArrayLike
 from trimesh.triangles import closest_point
 
 from cranioface.engine.anatomy.landmarks import Landmarks
@@ -10,10 +9,11 @@ from cranioface.engine.geometry.mesh import Mesh, unit
 
 from .teeth import LOWER, UPPER, Arch, bite_height
 
+Point = Floats | tuple[float, float, float]
 FORWARD, BACK, LEFT, UP, DOWN = np.array([(0, -1, 0), (0, 1, 0), (1, 0, 0), (0, 0, 1), (0, 0, -1)], float)
 
 
-def nearest(mesh: Mesh, point: ArrayLike) -> Floats:
+def nearest(mesh: Mesh, point: Point) -> Floats:
     """The closest point of the surface."""
     distance = np.linalg.norm(mesh.vertices - point, axis=1)
     corners = mesh.vertices[mesh.triangles[(distance < distance.min() + 6)[mesh.triangles].any(axis=1)]]
@@ -21,7 +21,7 @@ def nearest(mesh: Mesh, point: ArrayLike) -> Floats:
     return candidates[np.linalg.norm(candidates - point, axis=1).argmin()]
 
 
-def seen_from(mesh: Mesh, direction: Floats, through: ArrayLike) -> Floats:
+def seen_from(mesh: Mesh, direction: Floats, through: Point) -> Floats:
     """The point of the surface that someone far off in `direction` sees when looking at `through`."""
     direction = unit(direction)
     right = unit(np.cross(direction, (0.3, 0.5, 0.7)))
