@@ -84,7 +84,7 @@ def lint(python: Path) -> int:
         Path(links, "cranioface").symlink_to(ROOT)
         Path(links, "tools").symlink_to(ROOT / "tools")
         sources = [f"cranioface/{part}" for part in ("__init__.py", "engine", "scene", "operators", "panels")]
-        options = ("--config-file", PROJECT, "--cache-dir", ROOT / ".mypy_cache")
+        options = ("--explicit-package-bases", "--config-file", PROJECT, "--cache-dir", ROOT / ".mypy_cache")
         statuses.append(run(python, "-m", "mypy", *options, *sources, "tools", folder=Path(links)))
     return int(any(statuses))
 

@@ -71,5 +71,5 @@ def _parse_csv(text: str, file_name: str) -> LandmarkFile:
 
 def _csv_text(landmarks: Landmarks) -> str:
     rows = zip(landmarks.names, landmarks.points, landmarks.confidence, strict=True)
-    body = [(name, *rounded([*point, confidence])) for name, point, confidence in rows]
-    return sheet_text([("name", "x", "y", "z", "confidence")]) + sheet_text(body)
+    body: list[list[str | float]] = [[name, *rounded([*point, confidence])] for name, point, confidence in rows]
+    return sheet_text([["name", "x", "y", "z", "confidence"], *body])

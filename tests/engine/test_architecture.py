@@ -19,21 +19,20 @@ SOURCES = sorted(path for part in ("engine", "scene", "operators", "panels") for
 LIBRARIES = {"numpy", "scipy", "sklearn", "trimesh", *sys.stdlib_module_names}
 BLENDER = {"bpy", "bpy_extras", "bmesh", "mathutils", "gpu", "gpu_extras", "blf"}
 
-# A layer may import itself and the layers before it. Other modules directly in engine/ belong with "engine".
+# A part may import its own layer and those before it. Other modules directly in engine/ belong with "engine".
 LAYERS = [
-    "engine.base",
-    "engine.geometry",
-    "engine.anatomy",
-    "engine.model",
-    "engine.detect",
-    "engine.fit",
-    "engine.formats",
-    "engine",
-    "engine.cli",
-    "scene",
-    "operators",
-    "panels",
+    ("engine.base",),
+    ("engine.geometry",),
+    ("engine.anatomy",),
+    ("engine.model",),
+    ("engine.detect", "engine.fit", "engine.formats"),
+    ("engine",),
+    ("engine.cli",),
+    ("scene",),
+    ("operators",),
+    ("panels",),
 ]
+RANKS = {part: rank for rank, layer in enumerate(LAYERS) for part in layer}
 
 
 def package_of(path):
@@ -43,7 +42,7 @@ def package_of(path):
 def layer_of(module):
     parts = module.split(".")[1:]
     # The root's own names, such as the version, are open to every layer.
-    return next((LAYERS.index(name) for name in (".".join(parts[:2]), parts[0]) if name in LAYERS), 0)
+    return next((RANKS[name] for name in (".".join(parts[:2]), parts[0]) if name in RANKS), 0)
 
 
 def imports_of(path):
