@@ -8,6 +8,7 @@ from bpy.props import StringProperty
 from bpy.types import Context, Event
 
 from ..engine.base import Refusal
+from .base import BaseOperator
 
 
 def file_filter(*suffixes: str) -> Any:  # noqa: ANN401
@@ -15,7 +16,7 @@ def file_filter(*suffixes: str) -> Any:  # noqa: ANN401
     return StringProperty(default=";".join(f"*{suffix}" for suffix in suffixes), options={"HIDDEN"})
 
 
-class FileChooser:
+class FileChooser(BaseOperator):
     """Opens the file browser when pressed. A script passes `filepath`."""
 
     # Without the redo panel, which would read or write the file again at every change.

@@ -78,7 +78,7 @@ class MeshChooser(FileChooser):
         return read_mesh(self.path())
 
 
-class CRANIOFACE_OT_import_skull(MeshChooser, BaseOperator):
+class CRANIOFACE_OT_import_skull(MeshChooser):
     bl_idname = "cranioface.import_skull"
     bl_label = "Import Skull"
     bl_description = "Start a case from an STL, OBJ, PLY or glTF file"

@@ -134,7 +134,7 @@ class CRANIOFACE_OT_export_landmarks(FileChooser, CaseOperator):
     bl_idname = "cranioface.export_landmarks"
     bl_label = "Export Landmarks"
     bl_description = "Write the landmarks in the coordinates and units of the skull's file"
-    bl_options: set[Any] = set()
+    bl_options = set()
 
     filter_glob: file_filter(".csv", ".fcsv", ".json")
     check_existing: BoolProperty(default=True, options={"HIDDEN"})

@@ -25,8 +25,8 @@ _KEY_STEPS = {"UP_ARROW": -1, "DOWN_ARROW": 1}
 DRAG_PIXELS = 3  # a smaller slip is still a click
 
 
-def is_placing(context: Context) -> bool:
-    return any(operator.bl_idname == "CRANIOFACE_OT_place_landmark" for operator in context.window.modal_operators)
+def is_placing() -> bool:
+    return bool(CRANIOFACE_OT_place_landmark.captions)
 
 
 class CRANIOFACE_OT_place_landmark(CaseOperator):
@@ -39,6 +39,17 @@ class CRANIOFACE_OT_place_landmark(CaseOperator):
     location: FloatVectorProperty(description="In the world, on or near the bone", options={"HIDDEN", "SKIP_SAVE"})
 
     stop_asked = False
+    captions: list[object] = []  # the draw handler, while the tool runs
+
+    @classmethod
+    def unregister(cls) -> None:
+        """Disabling the extension ends the tool without calling `cancel`."""
+        cls.remove_captions()
+
+    @classmethod
+    def remove_captions(cls) -> None:
+        while cls.captions:
+            SpaceView3D.draw_handler_remove(cls.captions.pop(), "WINDOW")
 
     def run(self, context: Context) -> None:
         from ..engine.anatomy.on_bone import OFF_BONE_MM
@@ -60,7 +71,7 @@ class CRANIOFACE_OT_place_landmark(CaseOperator):
         landmarks.redraw(case)
 
     def invoke(self, context: Context, _event: Event) -> set[Any]:
-        type(self).stop_asked = is_placing(context)
+        type(self).stop_asked = is_placing()
         if self.stop_asked:  # a second press of the button
             return {"CANCELLED"}
         try:
@@ -73,13 +84,13 @@ class CRANIOFACE_OT_place_landmark(CaseOperator):
         self._held: str | None = None
         self._moved, self._was_current, self._warning = False, "", ""
         self._pressed_at = np.zeros(2)
-        self._caption = SpaceView3D.draw_handler_add(self._draw_caption, (), "WINDOW", "POST_PIXEL")
+        self.captions.append(SpaceView3D.draw_handler_add(self._draw_caption, (), "WINDOW", "POST_PIXEL"))
         context.window_manager.modal_handler_add(self)
         viewport.redraw(context)
         return {"RUNNING_MODAL"}
 
     def cancel(self, context: Context) -> None:
-        SpaceView3D.draw_handler_remove(self._caption, "WINDOW")
+        self.remove_captions()
         if context.window:
             context.window.cursor_modal_restore()
             viewport.redraw(context)

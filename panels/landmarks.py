@@ -1,5 +1,7 @@
 """Step 2: the landmarks."""
 
+from typing import Any
+
 from bpy.types import Context, Menu, UILayout, UIList
 
 from ..engine.anatomy.catalogue import label_of, site_of
@@ -9,11 +11,11 @@ from ..scene.landmarks import current_row
 from .base import CasePanel, paragraph
 from .pictures import picture_icon
 
-_SOURCE_ICONS = {"MIRRORED": "MOD_MIRROR", "DETECTED": "VIEWZOOM"}
+_SOURCE_ICONS: dict[str, Any] = {"MIRRORED": "MOD_MIRROR", "DETECTED": "VIEWZOOM"}
 
 
 class CRANIOFACE_UL_landmarks(UIList):
-    def draw_item(
+    def draw_item(  # type: ignore[override]  # Blender lets the last two arguments go
         self, _context: Context, layout: UILayout, case: Case, row: CaseLandmark, _icon: int, _owner: Case, _index: str
     ) -> None:
         if counts(case, row):
@@ -43,7 +45,7 @@ class CRANIOFACE_PT_landmarks(CasePanel):
         text = f"{placed} of {len(rows)} placed" + (f", {skipped} skipped" if skipped else "")
         layout.progress(factor=(placed + skipped) / len(rows), text=text)
 
-        placing = is_placing(context)
+        placing = is_placing()
         row = layout.row()
         row.scale_y = 1.3
         text = "Stop Placing" if placing else "Place Landmarks"

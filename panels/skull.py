@@ -15,6 +15,7 @@ class CRANIOFACE_MT_cases(Menu):
             frame = case_frame(case).name
             self.layout.operator("cranioface.choose_case", text=case.title or frame, translate=False).frame = frame
         self.layout.separator()
+        self.layout.operator_context = "INVOKE_DEFAULT"
         self.layout.operator("cranioface.import_skull", text="New Case from File...", icon="IMPORT")
         self.layout.operator("cranioface.use_selected", text="New Case from Selected", icon="RESTRICT_SELECT_OFF")
         self.layout.operator("cranioface.load_example", icon="ASSET_MANAGER")

@@ -8,7 +8,7 @@ of the skull and everything else is a child of the frame, so whatever moves the 
 Objects are found through pointers, never by name.
 """
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 import bpy
 import numpy as np
@@ -160,7 +160,7 @@ def require_case(context: Context) -> Case:
 
 def case_frame(case: Case) -> Object:
     """The object whose local space is the case's millimetre space. What is parented to it moves with the skull."""
-    return case.id_data
+    return cast(Object, case.id_data)
 
 
 def case_collection(case: Case) -> Collection:

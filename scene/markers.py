@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import cache
+from typing import cast
 
 import bmesh
 import bpy
@@ -48,8 +49,9 @@ def draw(case: Case, frame: Object, role: str, vertices: Floats, triangles: Ints
         obj[_ROLE], obj.parent = role, frame
         obj.hide_select = obj.hide_render = True
         case_collection(case).objects.link(obj)
-    fill(obj.data, vertices, triangles)
-    return obj.data
+    data = cast(bpy.types.Mesh, obj.data)
+    fill(data, vertices, triangles)
+    return data
 
 
 def show_markers(case: Case) -> None:

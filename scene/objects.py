@@ -85,7 +85,7 @@ def fill(data: bpy.types.Mesh, vertices: Floats, faces: Ints) -> None:
 def plain_material(name: str, colour: tuple[float, float, float]) -> bpy.types.Material:
     """The matt material of this name, made on first use. An artist's changes to it are kept."""
     name = f"Cranioface {name}"
-    material = bpy.data.materials.get(name)
+    material: bpy.types.Material | None = bpy.data.materials.get(name)
     if material is None:
         material = bpy.data.materials.new(name)
         material.diffuse_color = (*colour, 1.0)

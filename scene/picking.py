@@ -43,7 +43,8 @@ def bone_under(context: Context, case: Case, ray: Ray) -> Hit | None:
         # An orthographic ray starts so far off that single precision would miss by tenths of a millimetre.
         corners = np.array(obj.bound_box)
         origin += direction * max(((corners - origin) @ direction).min() - np.ptp(corners) / 10, 0)
-        found, point, _, _ = obj.ray_cast(origin, direction, depsgraph=context.evaluated_depsgraph_get())
+        graph = context.evaluated_depsgraph_get()
+        found, point, _, _ = obj.ray_cast(origin.tolist(), direction.tolist(), depsgraph=graph)
         if found:
             hits.append(Hit(transformed(np.array(point), out), obj == case.jaw))
     return min(hits, key=lambda hit: float(hit.point @ ray.direction), default=None)

@@ -1,7 +1,7 @@
 """Showing a case in the 3D views."""
 
 import numpy as np
-from bpy.types import Context
+from bpy.types import Context, Object
 from mathutils import Quaternion
 
 from ..engine.geometry.rigid import transformed
@@ -42,7 +42,7 @@ def look_from_front(context: Context, case: Case) -> None:
 
 def hide_startup_cube(context: Context) -> None:
     """A life-size skull would lie unseen inside the two-metre cube of a new file."""
-    cube = context.view_layer.objects.get("Cube")
+    cube: Object | None = context.view_layer.objects.get("Cube")
     untouched = cube and cube.type == "MESH" and len(cube.data.vertices) == 8 and cube.matrix_world.is_identity
     if untouched and not context.blend_data.is_saved:
         cube.hide_set(True)

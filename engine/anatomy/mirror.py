@@ -18,7 +18,9 @@ REACH_MM = 6.0
 MIRRORED_CONFIDENCE = 0.7
 # The average skull's plane counts as this many left and right pairs: it decides only what the landmarks leave open.
 AVERAGE_WEIGHT = 0.02
-# The bone settles the plane only if this share of it has a twin within this distance; half a skull has none.
+# This many midline and paired landmarks fix the plane as well as the bone's own symmetry does.
+ENOUGH_TWINNED = 12
+# With fewer, the bone settles the plane, but only if this share of it has a twin within this distance.
 LEAST_TWINNED, TWIN_MM = 0.6, 3.0
 HEAD_RADIUS_MM = 110.0
 FLIP_X = np.diag([-1.0, 1.0, 1.0, 1.0])
@@ -63,7 +65,9 @@ def settled_on_bone(reflect: Floats, bone: Mesh, centre: Floats) -> Floats:
 def mirrored(landmarks: Landmarks, names: Iterable[str], bone: Mesh, average: Landmarks) -> Landmarks:
     """The opposites of the bilateral landmarks `names`, on the bone. One whose bone is missing is left out."""
     sources = landmarks.only(names)
-    reflect = settled_on_bone(reflection(landmarks, average), bone, landmarks.points.mean(axis=0))
+    reflect = reflection(landmarks, average)
+    if sum(opposite(name) in landmarks for name in landmarks.names) < ENOUGH_TWINNED:
+        reflect = settled_on_bone(reflect, bone, landmarks.points.mean(axis=0))
     reflected = transformed(sources.points, reflect)
     on_bone = Surface(bone).nearest(reflected)[0]
     found = np.flatnonzero(np.linalg.norm(on_bone - reflected, axis=1) <= REACH_MM)
