@@ -33,6 +33,7 @@ class Registration:
     cage: Floats  # (cage_size, 3), in the scan's coordinates
     observed: Floats  # (cage_size,), from 0 to 1: whether the scan has surface there
     eyes: Floats  # (2, 3): the centres, left then right
+    to_head: Floats  # (4, 4), rigid: from the scan's coordinates to the fitted head's frame
     gap_mm: float  # mean distance from the observed face to the scan
     observed_share: float  # of the face's area
     strangeness: float  # how far the head lies from the model's mean: the length of its coefficients
@@ -45,9 +46,14 @@ def register_face(
 
     `anchors` are skin landmarks in the scan's coordinates. Each draws its vertex as hard as it is confident.
     """
+    return register_wound(wound_outwards(scan_mm), model, to_head, anchors)
+
+
+def register_wound(scan_mm: Mesh, model: FaceModel, to_head: Floats, anchors: Landmarks | None) -> Steps[Registration]:
+    """`register_face` for a scan that is already wound outwards."""
     yield 0.0, "Sampling the scan"
     template = template_of(model)
-    scan = Scan(wound_outwards(scan_mm).transformed(to_head))
+    scan = Scan(scan_mm.transformed(to_head))
     fit = _ModeFit(template, (anchors or Landmarks.of({})).only(model.topology.skin_landmarks).transformed(to_head))
 
     yield 0.2, "Matching points"
@@ -72,6 +78,7 @@ def register_face(
         cage,
         observed,
         template.eyes(cage, fit.coefficients),
+        np.linalg.inv(fit.pose) @ to_head,
         float(seen @ gaps / max(seen.sum(), 1e-9)),
         float(seen.sum() / areas.sum()),
         float(np.linalg.norm(fit.coefficients)),

@@ -14,7 +14,9 @@ CAP_RIM_MM = 3.0  # smoothing rounds a cap's edge about this far
 
 def wound_outwards(mesh: Mesh) -> Mesh:
     """The mesh with each connected piece wound one way, facing away from the middle of the whole."""
-    flip, piece = _consistent(mesh.triangles, len(mesh.vertices))
+    # Files split vertices along texture seams. Those in one place get one number here.
+    places = np.unique((mesh.vertices * [1, np.e, np.pi**2]).sum(axis=1), return_inverse=True)[1]
+    flip, piece = _consistent(places[mesh.triangles], len(places))
     corners = mesh.vertices[mesh.triangles[:, 0]]
     outwards = np.einsum("ij,ij->i", corners - mesh.areas @ corners / mesh.areas.sum(), mesh.area_vectors)
     flip ^= (np.bincount(piece, np.where(flip, -outwards, outwards)) < 0)[piece]

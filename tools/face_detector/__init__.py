@@ -1,0 +1,1 @@
+"""Training of the face detector: `python -m tools.face_detector SHARED`."""
