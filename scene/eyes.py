@@ -65,7 +65,8 @@ def follow(eye: bpy.types.Object, keys: bpy.types.Key, rest: Floats, moves: Mapp
     names = list(moves)
     for turn, channel in enumerate(_CHANNELS):
         share = dict(zip(ascii_letters, names[turn :: len(_CHANNELS)], strict=False))
-        for axis, curve in enumerate(eye.driver_add(channel)):
+        for axis in range(3):
+            curve = eye.driver_add(channel, axis)
             curve.keyframe_points.clear()  # a new driver's curve rounds values near its two keyframes
             microns = f"{0 if turn else rest[axis] * 1000:.0f}"
             for letter, name in share.items():

@@ -43,6 +43,7 @@ def show_face(case: Case, result: "Reconstruction", changed: Collection[str]) ->
     skin.parent, skin.matrix_parent_inverse = case_frame(case), Matrix()
     skin.matrix_basis = Matrix(result.pose.tolist())
 
+    face_keys.restore_names(skin)
     varied = None if "raw_modes" in changed else _mode_offsets(skin)
     steps = {name: (result.per_unit[prop], step) for prop, (name, step) in sliders.PROPERTY_KEYS.items()}
     steps |= {sliders.mode_name(index): (mode, 1.0) for index, mode in enumerate(result.modes)}
@@ -53,7 +54,7 @@ def show_face(case: Case, result: "Reconstruction", changed: Collection[str]) ->
     for prop in set(PROPERTIES).intersection(changed):
         sliders.show(skin, prop, result.properties[prop])
 
-    _store_error(skin.data, result.error_mm)
+    _store_error(skin, result.error_mm)
     face_materials.set_see_through(skin, case.face.see_through)
     moves = {face_keys.FIT: result.face.eyes - result.average.eyes}
     _place_eyes(case, result, moves | {name: shape.eyes * step for name, (shape, step) in steps.items()})
@@ -127,7 +128,8 @@ def _mode_values(result: "Reconstruction", varied: Floats | None) -> Floats:
     return np.linalg.lstsq(modes @ modes.T, modes @ varied.ravel(), rcond=1e-8)[0].round(3)
 
 
-def _store_error(mesh: bpy.types.Mesh, error_mm: Floats) -> None:
+def _store_error(skin: Object, error_mm: Floats) -> None:
+    mesh = skin.data
     layer = mesh.attributes.get("error_mm") or mesh.attributes.new("error_mm", "FLOAT", "POINT")
     layer.data.foreach_set("value", np.ascontiguousarray(error_mm, np.float32))
 

@@ -37,7 +37,7 @@ def _checksum(key: bpy.types.ShapeKey) -> str:
 
 def is_face(candidate: bpy.types.Object | None) -> bool:
     """Whether the object is a reconstructed face, or a copy of one, that still has shape keys."""
-    return bool(candidate and candidate.type == "MESH" and _CHECKSUMS in candidate and candidate.data.shape_keys)
+    return bool(candidate and candidate.type == "MESH" and candidate.get(_CHECKSUMS) and candidate.data.shape_keys)
 
 
 def belongs_to_fit(skin: bpy.types.Object, key: bpy.types.ShapeKey) -> bool:
@@ -58,6 +58,15 @@ def edited_key(skin: bpy.types.Object) -> str | None:
     blocks = skin.data.shape_keys.key_blocks
     changed = (name for name, was in skin[_CHECKSUMS].items() if name in blocks and _checksum(blocks[name]) != was)
     return next(changed, None)
+
+
+def restore_names(skin: bpy.types.Object) -> None:
+    """Give renamed keys of the fit their names back, or a refit would add their change a second time."""
+    keys = skin.data.shape_keys
+    missing = {was: name for name, was in skin[_CHECKSUMS].items() if name not in keys.key_blocks}
+    for key in keys.key_blocks if missing else ():
+        if key.lock_shape and key.name != SCULPT and not belongs_to_fit(skin, key):
+            key.name = missing.pop(_checksum(key), key.name)
 
 
 def _added(skin: bpy.types.Object, name: str, value: float) -> bpy.types.ShapeKey:

@@ -14,7 +14,7 @@ CLAY: Colour = (0.62, 0.50, 0.41)
 TINTS: dict[str, Colour] = {"lips": (0.56, 0.39, 0.33), "brows": (0.40, 0.31, 0.25)}
 SEE_THROUGH_ALPHA = 0.45
 # Solid view shows one colour a material, so a tint fades out through this many of them.
-_STEPS = 5
+_STEPS = 8
 _COLOURS = "Clay"
 _MARK = "cranioface_clay"
 

@@ -29,7 +29,7 @@ _METHODS = tuple((method, *texts) for method, texts in METHODS.items())
 def _entry(name: str, description: str, default: float, soft: tuple[float, float]) -> Any:  # noqa: ANN401
     # No hard limits: Blender would turn a typed age of 12 into 18 without a word, and the engine must refuse it.
     return FloatProperty(
-        name=name, description=description, default=default, soft_min=soft[0], soft_max=soft[1], step=100, precision=0
+        name=name, description=description, default=default, soft_min=soft[0], soft_max=soft[1], step=100, precision=1
     )
 
 

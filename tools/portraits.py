@@ -6,11 +6,14 @@
 Needs the `bpy` module. A given skull is shown from the front, the side, three-quarters, and see-through.
 """
 
+# Blender's stubs list only some render engines and view transforms, and cannot tell a camera from a light.
+# mypy: disable-error-code="assignment, misc"
+
 import argparse
 import os
 import tempfile
 from pathlib import Path
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import bpy
 import numpy as np
@@ -23,28 +26,21 @@ from cranioface.scene.face import face_objects
 from cranioface.scene.objects import world_of
 
 README_PICTURE = Path(__file__).resolve().parents[1] / "docs" / "images" / "example.png"
-SIZE = (440, 560)
+SIZE = (480, 540)
 BACKGROUND = (38, 40, 44, 255)
-CENTRE_MM = (0.0, -15.0, 5.0)  # in the head frame
-HEIGHT_M = 0.31
+CENTRE_MM = (0.0, -10.0, 8.0)  # in the head frame
+HEIGHT_M = 0.28
 # Power, softness in degrees, and the turn about X and Z from the camera's axis: key, fill and rim.
-LIGHTS = ((3.0, 25, 52, -35), (0.8, 60, 85, 50), (1.5, 20, 65, 150))
+LIGHTS = ((2.6, 25, 52, -35), (0.8, 60, 85, 50), (1.5, 20, 65, 150))
 
 
 class View(NamedTuple):
     turn: float  # degrees towards the subject's left
-    bone: bool
-    skin: bool
+    skin: Literal["none", "clear", "opaque"]  # the bone is always there, so any that breaks the skin shows
 
 
-PORTRAITS = (
-    View(0, False, True),
-    View(90, False, True),
-    View(35, False, True),
-    View(0, True, True),
-    View(90, True, True),
-)
-STEPS = (View(30, True, False), View(30, True, True), View(30, False, True))
+PORTRAITS = (View(0, "opaque"), View(90, "opaque"), View(35, "opaque"), View(0, "clear"), View(90, "clear"))
+STEPS = (View(30, "none"), View(30, "clear"), View(30, "opaque"))
 
 
 def reconstructed(options: argparse.Namespace) -> Case:
@@ -68,7 +64,7 @@ def studio(case: Case, quick: bool) -> bpy.types.Object:
     """Set up camera and lights, and return the empty that turns them about the head."""
     scene = bpy.context.scene
     for obj in scene.objects:
-        obj.hide_render = True
+        obj.hide_render = obj not in skull_objects(case)
     scene.render.engine = "BLENDER_WORKBENCH" if quick else "CYCLES"
     scene.render.resolution_x, scene.render.resolution_y = SIZE
     scene.render.film_transparent = True
@@ -76,13 +72,13 @@ def studio(case: Case, quick: bool) -> bpy.types.Object:
     scene.view_settings.view_transform = "Standard"
     scene.world = bpy.data.worlds.new("Studio")
 
-    bpy.ops.object.empty_add(location=transformed(np.array(CENTRE_MM), world_of(case.face.skin)))
+    bpy.ops.object.empty_add(location=transformed(np.array(CENTRE_MM), world_of(case.face.skin)).tolist())
     stand = bpy.context.object
     bpy.ops.object.camera_add(location=(0, -1, 0), rotation=(np.pi / 2, 0, 0))
     scene.camera = bpy.context.object
     scene.camera.parent, scene.camera.data.type, scene.camera.data.ortho_scale = stand, "ORTHO", HEIGHT_M
     for power, softness, pitch, turn in LIGHTS:
-        bpy.ops.object.light_add(type="SUN", rotation=np.radians([pitch, 0, turn]))
+        bpy.ops.object.light_add(type="SUN", rotation=np.radians([pitch, 0, turn]).tolist())
         light = bpy.context.object
         light.parent, light.data.energy, light.data.angle = stand, power, np.radians(softness)
     return stand
@@ -90,11 +86,9 @@ def studio(case: Case, quick: bool) -> bpy.types.Object:
 
 def portrait(case: Case, stand: bpy.types.Object, view: View) -> Image.Image:
     stand.rotation_euler.z = np.radians(view.turn)
-    case.face.see_through = view.bone and view.skin
-    for obj in skull_objects(case):
-        obj.hide_render = not view.bone
+    case.face.see_through = view.skin == "clear"
     for obj in face_objects(case):
-        obj.hide_render = not view.skin
+        obj.hide_render = view.skin == "none"
     with tempfile.TemporaryDirectory() as folder:
         bpy.context.scene.render.filepath = path = str(Path(folder) / "view.png")
         bpy.ops.render.render(write_still=True)

@@ -183,6 +183,14 @@ def test_a_refit_keeps_the_sculpt_the_artists_keys_and_the_sliders(fitted, mode)
     np.testing.assert_allclose(shown(), expected, atol=0.1)
 
 
+def test_a_renamed_key_of_the_fit_does_not_count_twice(fitted):
+    keys()["Mode 01"].value = 2
+    before = shown()
+    keys()["Fit"].name, keys()["Mode 01"].name, keys()["Basis"].name = "Mine", "Nose", "Average"
+    ops.reconstruct()
+    np.testing.assert_allclose(shown(), before, atol=0.02)
+
+
 def test_a_variation_survives_modes_that_change_order_and_sign(fitted):
     keys()["Mode 01"].value = 2
     before, result = shown(), fitted
