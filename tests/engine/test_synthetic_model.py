@@ -206,3 +206,21 @@ def test_the_builder_refuses_a_wheel_with_another_checksum(tmp_path):
     wheel.write_bytes(b"something else")
     with pytest.raises(Refusal, match="checksum"):
         MakeHuman(wheel)
+
+
+def test_weight_and_age_fill_the_throat_without_lumps(model):
+    quads, cage = model.topology.cage_quads, model.mean_points[: model.topology.cage_size]
+    change = (model.mode_points @ (model.property_vectors() @ [10, 30, 0]))[: len(cage)]
+    around = np.zeros_like(change)
+    np.add.at(around, quads, change[np.roll(quads, 1, axis=1)])
+    ripple = np.linalg.norm(around / np.bincount(quads.ravel())[:, None] - change, axis=1)
+    _, y, z = (cage - model.mean_landmarks["menton"]).T
+    throat = (y > 12) & (y < 75) & (z < 0) & (z > -35)
+    assert np.linalg.norm(change[throat], axis=1).max() > 6
+    assert ripple[throat].max() < 0.8
+
+
+def test_a_womans_jaw_is_narrower_by_about_the_published_amount(model):
+    woman, man = (model.normalised(Profile(sex, 25, 22)).mean_points for sex in ("female", "male"))
+    widths = [span(model, points, "gonion_left", "gonion_right") for points in (woman, man)]
+    assert 5 < widths[1] - widths[0] < 10  # 6.3 in the 3D Facial Norms

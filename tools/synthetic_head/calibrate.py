@@ -99,7 +99,9 @@ def property_effects(head: Head, mean: Mean, measures: list[Measure], soft: Floa
         return head.in_contact(head.symmetric(field)[:, :, None], points)[:, :, 0]
 
     tissue = fields.skin_only(head, fields.smooth(points, [(45, 1.8), (22, 0.5)], 60))
-    tissue = head.in_contact(join(tissue, 0.25 * soft, 0.5 * morphs.lid_lifts(head)), points)
+    tissue = head.in_contact(
+        join(morphs.even_throat(head, join(tissue, 0.25 * soft)), 0.5 * morphs.lid_lifts(head)), points
+    )
     wanted = [(measure, _times(BMI_STEP, measure.norm.per_bmi)) for measure in measures]
     bmi = _steered(mean, ready(morphs.heavier(head)), tissue, wanted, 0.7) / BMI_STEP
     wanted = [(measure, _times(AGE_STEP, measure.norm.per_year)) for measure in measures]

@@ -100,6 +100,14 @@ class Head:
         edges = sparse.csr_array((np.ones(quads.size), (quads.ravel(), np.roll(quads, 1, axis=1).ravel())))
         return sparse.csr_array((edges + edges.T).sign())
 
+    def smoothed(self, field: Floats, strength: Floats) -> Floats:
+        """Fields (p, 3, ...) without their ripples. `strength`, per cage vertex, is about a squared number of edges."""
+        graph = self._graph()
+        bend = sparse.eye_array(self.size) - sparse.diags_array(1 / graph.sum(axis=1)) @ graph
+        system = sparse.eye_array(self.size) + bend.T @ sparse.diags_array(strength**2) @ bend
+        cage = splu(sparse.csc_array(system)).solve(field[: self.size].reshape(self.size, -1))
+        return np.concatenate([cage.reshape(-1, *field.shape[1:]), field[self.size :]])
+
     def _rings(self, loop: list[int]) -> Floats:
         """How many edges each cage vertex lies outside a closed loop; negative inside it."""
         graph = self._graph()

@@ -81,7 +81,7 @@ def head_measures(tables: Tables) -> list[Measure]:
         Measure(
             "tragion to top of head",
             along(UP, "over_vertex", "tragion_left"),
-            _rigid(_less(ansur("tragion_to_top_of_head"), HAIR)),
+            replace(_less(ansur("tragion_to_top_of_head"), HAIR), per_bmi=0.0, per_year=None),
             1.2,
         ),
         Measure("bizygomatic breadth", width("over_zygion"), replace(zygomatic, per_year=None), 1),

@@ -9,13 +9,16 @@ from .fields import SEXES
 from .head import ARCHETYPES, Head, archetype, fade
 
 BMI_STEP, AGE_STEP = 10, 45  # what `heavier` and `older` stand for
+THROAT_SMOOTHING = 30.0
+JAW_BREADTH = 0.03  # added to the morphs, so that a man's jaw is about 9 mm broader (3D Facial Norms: 6.3)
 HEAVIER = {
     "head/head-fat-incr": 0.2,
     "head/head-fat-decr": -0.2,
-    "neck/neck-double-incr": 0.5,
+    "neck/neck-double-incr": 0.35,
     "neck/measure-neck-circ-incr": 0.3,
     "cheek/l-cheek-volume-incr": 0.25,
 }
+CHIN_FAT_MM = (0, -3.5, -6.5)  # one smooth pad in place of the rolls
 OLDER = {
     "head/head-age-incr": 0.6,
     "eyes/l-eye-bag-incr": 0.3,
@@ -23,20 +26,22 @@ OLDER = {
     "mouth/mouth-angles-down": 0.1,
     "nose/nose-point-up": 0.15,
     "cheek/l-cheek-trans-down": 0.3,
-    "neck/neck-double-incr": 0.2,
+    "neck/neck-double-incr": 0.1,
 }
 MORE_MALE = {
-    "eyebrows/eyebrows-trans-down": 0.3,
+    "eyebrows/eyebrows-trans-down": 0.45,
     "eyebrows/eyebrows-trans-forward": 0.05,
     "forehead/forehead-trans-backward": 0.3,
-    "chin/chin-width-incr": 0.25,
-    "chin/chin-bones-incr": 0.15,
+    "chin/chin-width-incr": 0.35,
+    "chin/chin-bones-incr": 0.3,
     "cheek/l-cheek-volume-decr": 0.15,
 }
 
 
 # MakeHuman's mouth turns down and its brows frown a little; its nose tip sharpens as it is calibrated.
-AT_EASE = {"mouth/mouth-angles-up": 0.25, "nose/nose-point-width-incr": 0.15, "eyebrows/eyebrows-trans-up": 0.1}
+AT_EASE = {"mouth/mouth-angles-up": 0.25, "nose/nose-point-width-incr": 0.15, "eyebrows/eyebrows-trans-up": 0.25}
+# Midway between the sexes, its jaw is square enough to make every woman look like a man.
+TAPERED = {"chin/chin-width-decr": 0.3, "chin/chin-bones-decr": 0.4}
 
 
 def _blend(head: Head, amounts: dict[str, float]) -> Floats:
@@ -51,8 +56,15 @@ def _about_still_eyes(head: Head, field: Floats) -> Floats:
     return field
 
 
+def even_throat(head: Head, field: Floats) -> Floats:
+    """Each morph has its own rolls and cords under the jaw, which add up to lumps. Only their bulk is kept."""
+    _, y, z = head.start[: head.size].T
+    return head.smoothed(field, THROAT_SMOOTHING * fade(z - 0.4 * (y + 80), -88, -58) * fade(z, -65, -25))
+
+
 def heavier(head: Head) -> Floats:
-    return _about_still_eyes(head, _blend(head, HEAVIER))
+    under_chin = np.exp(-np.square((head.start - [0, -48, -100]) / [36, 24, 18]).sum(axis=1) / 2)
+    return _about_still_eyes(head, even_throat(head, _blend(head, HEAVIER)) + np.outer(under_chin, CHIN_FAT_MM))
 
 
 def older(head: Head) -> Floats:
@@ -62,18 +74,21 @@ def older(head: Head) -> Floats:
     broad = fields.smooth(head.start, [(70, 1)], 12)
     trend = np.linalg.lstsq(broad[: head.size].reshape(3 * head.size, -1), field[: head.size].ravel(), rcond=None)[0]
     low_neck = fade(head.start[:, 2], -85, -150)[:, None]
-    return _about_still_eyes(head, (field - broad @ trend) * (0.3 + 0.7 * low_neck))
+    return _about_still_eyes(head, even_throat(head, (field - broad @ trend) * (0.3 + 0.7 * low_neck)))
 
 
 def reference_adult(head: Head) -> Floats:
     """From MakeHuman's slim 25-year-old towards BMI 25 and age 40."""
-    return 0.2 * heavier(head) + 0.25 * older(head) + _about_still_eyes(head, _blend(head, AT_EASE))
+    return 0.25 * older(head) + _about_still_eyes(head, 0.2 * _blend(head, HEAVIER) + _blend(head, AT_EASE | TAPERED))
 
 
 def masculine(head: Head) -> Floats:
     """From female to male."""
     female, male = (archetype(head.source, ARCHETYPES, (sex,), "young") for sex in SEXES)
-    return 0.85 * head.symmetric(head.padded(male - female)) + _blend(head, MORE_MALE)
+    field = 0.85 * head.symmetric(head.padded(male - female)) + _blend(head, MORE_MALE)
+    x, y, z = head.start.T
+    field[:, 0] += JAW_BREADTH * x * fade(z, -55, -10) * fade(z - 0.4 * (y + 80), -85, -125) * fade(np.abs(x), 50, 10)
+    return even_throat(head, field)
 
 
 def lid_lifts(head: Head) -> Floats:
