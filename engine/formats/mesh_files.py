@@ -1,4 +1,4 @@
-"""Surface meshes: STL, OBJ, PLY and glTF in, PLY out."""
+"""Surface meshes: STL, OBJ, PLY, glTF and VRML in, PLY out."""
 
 import io
 import json
@@ -16,8 +16,10 @@ from ..base import Floats, Refusal
 from ..geometry.mesh import Mesh, cleaned, joined
 from .output import write_bytes
 from .reading import as_text, read_bytes
+from .vrml import read_vrml
 
-MESH_SUFFIXES = (".stl", ".obj", ".ply", ".glb", ".gltf")
+_VRML_SUFFIXES = (".wrl", ".vrml", ".wrz")
+MESH_SUFFIXES = (".stl", ".obj", ".ply", ".glb", ".gltf", *_VRML_SUFFIXES)
 MOST_BYTES = 2_000_000_000
 MOST_TRIANGLES = 20_000_000
 
@@ -33,6 +35,7 @@ def read_mesh(path: Path | str) -> Mesh:
         raise Refusal(f"{path.name} is not a mesh file that can be read. Use {', '.join(MESH_SUFFIXES)}.")
     data = read_bytes(path, MOST_BYTES, _TOO_LARGE)
     readers: dict[str, Callable[[bytes, Path], list[Mesh]]] = {".stl": _stl, ".obj": _obj, ".ply": _ply}
+    readers |= dict.fromkeys(_VRML_SUFFIXES, _vrml)
     try:
         with np.errstate(all="ignore"):
             parts = readers.get(suffix, _gltf)(data, path)
@@ -127,6 +130,10 @@ def _ply(data: bytes, path: Path) -> list[Mesh]:
     if re.search(r"^format\s+ascii", header, re.MULTILINE) and data[end:].rstrip().count(b"\n") < rows:
         raise _damaged(path)
     return _parts(loaded)
+
+
+def _vrml(data: bytes, path: Path) -> list[Mesh]:
+    return read_vrml(data, path.name, MOST_TRIANGLES)
 
 
 class _Neighbours(dict[str, bytes]):
