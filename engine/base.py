@@ -31,3 +31,14 @@ def finished(steps: Steps[Result]) -> Result:
         except StopIteration as end:
             result: Result = end.value
             return result
+
+
+def during(start: float, end: float, steps: Steps[Result]) -> Steps[Result]:
+    """The same work, reported as the part of a longer job from `start` to `end`."""
+    while True:
+        try:
+            share, doing = next(steps)
+        except StopIteration as last:
+            result: Result = last.value
+            return result
+        yield start + share * (end - start), doing

@@ -57,11 +57,17 @@ def _parser() -> argparse.ArgumentParser:
     _add_face_options(commands.add_parser("demo", help="reconstruct the bundled synthetic skull"))
 
     reconstruct = commands.add_parser("reconstruct", help="make the face of a skull")
-    reconstruct.add_argument("skull", type=Path, metavar="SKULL", help="STL, OBJ, PLY or glTF")
-    reconstruct.add_argument("--landmarks", type=Path, metavar="FILE", help="CSV, .fcsv or .mrk.json")
+    reconstruct.add_argument("skull", type=Path, metavar="SKULL", help="STL, OBJ, PLY, glTF or VRML")
+    reconstruct.add_argument("--landmarks", type=Path, metavar="FILE", help="found on the skull if left out")
     reconstruct.add_argument("--mandible", type=Path, metavar="FILE", help="a separate jaw, in the skull's coordinates")
     _add_units(reconstruct)
     _add_face_options(reconstruct)
+
+    landmarks = commands.add_parser("landmarks", help="find the landmarks of a skull or a face scan")
+    landmarks.add_argument("mesh", type=Path, metavar="MESH")
+    landmarks.add_argument("--kind", type=str.lower, choices=("skull", "face"), required=True)
+    landmarks.add_argument("-o", "--output", type=Path, required=True, metavar="FILE", help=".csv, .fcsv or .mrk.json")
+    _add_units(landmarks)
 
     compare = commands.add_parser("compare", help="measure a reconstruction against the true skin")
     compare.add_argument("face", type=Path, metavar="FACE")

@@ -1,16 +1,22 @@
 """What each command does: read files, call the engine, write files, say what happened."""
 
 from argparse import Namespace
+from collections.abc import Iterable
 from dataclasses import replace
+from pathlib import Path
 
 from .anatomy.profile import Profile
 from .anatomy.size import MM_PER_UNIT, check_extent, infer_units
-from .base import Refusal
+from .base import Refusal, finished
+from .detect.detection import DOUBTFUL, Detection
+from .detect.face import detect_face
+from .detect.skull import detect_skull
 from .example import EXAMPLE_LANDMARKS, EXAMPLE_SKULL
 from .fit import compare as comparing
 from .fit import reconstruct as fitting
-from .formats.landmark_files import read_landmarks
+from .formats.landmark_files import read_landmarks, write_landmarks
 from .formats.mesh_files import read_mesh
+from .formats.output import make_folder
 from .formats.placing import placed_on
 from .formats.results import FACE, LANDMARKS, RECORD, case_record, read_error_band, write_results
 from .geometry.mesh import joined
@@ -29,20 +35,21 @@ def reconstruct(arguments: Namespace) -> None:
     profile = Profile(None if arguments.sex == "unknown" else arguments.sex, arguments.age, arguments.bmi)
     roles = ("skull", "mandible", "landmarks", "model")
     inputs = {role: path for role in roles if (path := getattr(arguments, role))}
-    outputs = {(arguments.output / name).resolve() for name in (FACE, LANDMARKS, RECORD)}
-    if clash := next((path for path in inputs.values() if path.resolve() in outputs), None):
-        raise Refusal(f"The results would overwrite {clash}, which is an input. Choose another folder for -o.")
-    if not arguments.landmarks:
-        raise Refusal("The skull's landmarks are needed. Give them with --landmarks FILE.")
-
+    _spare_inputs(inputs.values(), [arguments.output / name for name in (FACE, LANDMARKS, RECORD)])
     model = read_model(arguments.model) if arguments.model else default_model()
     skull = read_mesh(arguments.skull)
-    units = arguments.units or infer_units(skull)
+    if arguments.landmarks:
+        units = arguments.units or infer_units(skull)
     if arguments.mandible:
         skull = joined(skull, read_mesh(arguments.mandible))
+    if arguments.landmarks:
+        check_extent(skull.scaled(MM_PER_UNIT[units]))
+        file = read_landmarks(arguments.landmarks)
+        landmarks, notes = placed_on(skull.scaled(MM_PER_UNIT[units]), file, MM_PER_UNIT[units])
+    else:
+        found = finished(detect_skull(skull, MM_PER_UNIT.get(arguments.units)))
+        units, landmarks, notes = _units_of(found), found.landmarks, _review_notes(found)
     skull = skull.scaled(MM_PER_UNIT[units])
-    check_extent(skull)
-    landmarks, notes = placed_on(skull, read_landmarks(arguments.landmarks), MM_PER_UNIT[units])
     if not arguments.units:
         notes = (f"The units are taken to be {units}, from the size.", *notes)
 
@@ -54,6 +61,17 @@ def reconstruct(arguments: Namespace) -> None:
         arguments.output, result, case_record(result, profile, units, inputs) | {"posture": arguments.posture}
     )
     print(*result.notes, f"Wrote {FACE}, {LANDMARKS} and {RECORD} to {arguments.output}", sep="\n")
+
+
+def landmarks(arguments: Namespace) -> None:
+    _spare_inputs([arguments.mesh], [arguments.output])
+    detect = detect_skull if arguments.kind == "skull" else detect_face
+    found = finished(detect(read_mesh(arguments.mesh), MM_PER_UNIT.get(arguments.units)))
+    make_folder(arguments.output.parent)
+    write_landmarks(arguments.output, found.landmarks.scaled(1 / found.mm_per_unit))
+    if not arguments.units:
+        print(f"The units are taken to be {_units_of(found)}, from the size.")
+    print(*_review_notes(found), f"Wrote {len(found.landmarks)} landmarks to {arguments.output}", sep="\n")
 
 
 def compare(arguments: Namespace) -> None:
@@ -78,3 +96,24 @@ def compare(arguments: Namespace) -> None:
     print(f"95th percentile   {found.p95_mm:.2f} mm")
     if found.covered is not None:
         print(f"within error_mm   {found.covered:.0%}")
+
+
+def _spare_inputs(inputs: Iterable[Path], outputs: Iterable[Path]) -> None:
+    written = {path.resolve() for path in outputs}
+    if clash := next((path for path in inputs if path.resolve() in written), None):
+        raise Refusal(f"The results would overwrite {clash}, which is an input. Choose another place for -o.")
+
+
+def _units_of(found: Detection) -> str:
+    names = {factor: name for name, factor in MM_PER_UNIT.items()}
+    return names.get(found.mm_per_unit, f"about {found.mm_per_unit:.3g} mm each")
+
+
+def _review_notes(found: Detection) -> tuple[str, ...]:
+    marks = found.landmarks
+    doubtful = [name for name, trust in zip(marks.names, marks.confidence, strict=True) if trust < DOUBTFUL]
+    by_reason: dict[str, list[str]] = {}
+    for name, reason in found.absent.items():
+        by_reason.setdefault(reason, []).append(name)
+    absent = [f"Absent ({reason}): {', '.join(names)}." for reason, names in by_reason.items()]
+    return (*absent, *([f"Doubtful, worth a look: {', '.join(doubtful)}."] if doubtful else []))

@@ -7,6 +7,7 @@ from scipy.linalg import cho_factor, cho_solve
 
 from ..base import Floats
 from ..geometry.rigid import transformed
+from ..geometry.smooth_modes import rigid_modes
 from ..geometry.spline import Spline
 from ..model.face_model import FaceModel
 from .evidence import Evidence
@@ -47,7 +48,7 @@ def fit_tps_pca(model: FaceModel, evidence: Evidence, start: Floats) -> Fit:
         return both.reshape(3 * len(rows), *vectors.shape[2:])
 
     # Six free rigid motions stand beside the modes, so that an error of pose does not leak into the person.
-    design = whiten(np.concatenate([modes, _rigid_modes(mean)], axis=2))
+    design = whiten(np.concatenate([modes, rigid_modes(mean)], axis=2))
     prior = np.concatenate([np.ones(len(start)), np.zeros(6)])
     normal = cho_factor(design.T @ design + np.diag(prior))
 
@@ -61,9 +62,3 @@ def fit_tps_pca(model: FaceModel, evidence: Evidence, start: Floats) -> Fit:
         if np.abs(coefficients - previous).max() < STILL:
             break
     return warp_template(model, evidence, coefficients)
-
-
-def _rigid_modes(points: Floats) -> Floats:
-    """(n, 3, 6): three shifts and three small turns."""
-    turns = np.stack([np.cross(axis, points) for axis in np.eye(3)], axis=2)
-    return np.concatenate([np.broadcast_to(np.eye(3), turns.shape), turns], axis=2)

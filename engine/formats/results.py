@@ -14,13 +14,13 @@ from trimesh.exchange.ply import load_ply
 from ... import __version__
 from ..anatomy.profile import Profile
 from ..anatomy.size import MM_PER_UNIT
-from ..base import Floats, Refusal
+from ..base import Floats
 from ..fit.result import Reconstruction
 from ..geometry.mesh import Mesh, joined
 from ..geometry.sphere import sphere
 from .landmark_files import write_landmarks
 from .mesh_files import write_ply
-from .output import atomic, write_text
+from .output import atomic, make_folder, write_text
 
 RECORD_FORMAT = 1
 FACE, LANDMARKS, RECORD = "face.ply", "landmarks.csv", "case.json"
@@ -55,10 +55,7 @@ def write_results(folder: Path, result: Reconstruction, record: Mapping[str, Any
     """Write all three files in the skull's own units, or none of them."""
     per_mm = 1 / MM_PER_UNIT[record["units"]]
     mesh, error_mm = whole_face(result)
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise Refusal(f"Cannot make the folder {folder}: {error.strerror}. Choose another place.") from error
+    make_folder(folder)
     with ExitStack() as stack:
         face, landmarks, case = (stack.enter_context(atomic(folder / name)) for name in (FACE, LANDMARKS, RECORD))
         write_ply(face, mesh.scaled(per_mm), error_mm=error_mm)

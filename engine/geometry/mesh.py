@@ -76,7 +76,7 @@ class Mesh:
     def sample(self, count: int, seed: int = 0) -> tuple[Floats, Ints]:
         """Points spread over the surface by area, (count, 3), and the triangle of each.
 
-        The same seed picks the same places on a moved or rescaled copy.
+        The same seed picks the same places on a copy that is moved, rescaled or wound the other way.
         """
         random = np.random.default_rng(seed)
         total = np.cumsum(self.areas)
@@ -84,7 +84,7 @@ class Mesh:
         u, v = random.random((2, count, 1))
         flip = u + v > 1
         u, v = np.where(flip, 1 - u, u), np.where(flip, 1 - v, v)
-        a, b, c = (self.vertices[corner] for corner in self.triangles[chosen].T)
+        a, b, c = (self.vertices[corner] for corner in np.sort(self.triangles[chosen], axis=1).T)
         return a + u * (b - a) + v * (c - a), chosen
 
 

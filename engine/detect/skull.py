@@ -1,0 +1,81 @@
+"""Landmarks on a skull in any pose and unit."""
+
+import numpy as np
+
+from ..anatomy.landmarks import Landmarks
+from ..anatomy.size import EXTENT_MM, MM_PER_UNIT, check_extent, check_ratio, extent
+from ..base import Refusal, Steps, during
+from ..geometry.mesh import Mesh, cleaned
+from ..geometry.outer import outer_surface, own_frame
+from ..geometry.rigid import align, scale_of
+from ..model.atlas import Atlas, default_atlas
+from .classifier import Classifiers
+from .detection import Detection
+from .skull_fit import Bone, BoneMatch, fit_atlas
+from .skull_landmarks import read_landmarks_off
+from .skull_pose import default_classifiers, find_poses, pose_from
+from .skull_verdict import objection
+
+POSES_FITTED = 2
+USUAL_EXTENT_MM = 230.0
+
+
+def detect_skull(
+    mesh: Mesh,
+    mm_per_unit: float | None = None,
+    known: Landmarks | None = None,
+    *,
+    atlas: Atlas | None = None,
+    classifiers: Classifiers | None = None,
+) -> Steps[Detection]:
+    """Find the skull in a mesh. With no `mm_per_unit`, its units are whichever of mm, cm, m and in show a skull.
+
+    Landmarks in `known`, in the mesh's units, steer the search and come back unchanged.
+    """
+    mesh = cleaned(mesh, "The skull")
+    atlas, classifiers = atlas or default_atlas(), classifiers or default_classifiers()
+    frame = own_frame(mesh)
+    objections = []
+    for scale in _scales(mesh, mm_per_unit):
+        yield 0.0, "Finding the outer bone"
+        to_own = frame.copy()
+        to_own[:3, 3] *= scale
+        bone = Bone(*outer_surface(mesh.transformed(frame).scaled(scale)))
+        given = (known or Landmarks.of({})).scaled(scale)
+        held = given.only(atlas.names).transformed(to_own)
+        poses = yield from during(0.1, 0.4, find_poses(atlas, classifiers, bone))
+        if len(held) >= 3 and np.linalg.svd(held.points - held.points.mean(axis=0), compute_uv=False)[1] > 15:
+            poses.insert(0, pose_from(atlas, held))
+        for pose in poses[:POSES_FITTED]:
+            match = yield from during(0.4, 0.95, fit_atlas(atlas, bone, pose, held))
+            if reason := objection(atlas, bone, match):
+                objections.append(reason)
+                continue
+            check_ratio(_size_ratio(atlas, match))
+            found, absent = read_landmarks_off(atlas, bone, match, held)
+            landmarks = found.transformed(np.linalg.inv(to_own)).overridden_by(given)
+            return Detection(scale, match.to_head @ to_own, landmarks, absent)
+    reason = objections[0] if objections else "nothing in it is shaped like orbits, cheekbones or a nasal aperture"
+    units = "at this scale" if mm_per_unit else "in mm, cm, m or inches"
+    raise Refusal(
+        f"No human skull was found {units}: {reason}. If it is one, check its size against a measured distance, "
+        "or place the landmarks yourself."
+    )
+
+
+def _scales(mesh: Mesh, mm_per_unit: float | None) -> list[float]:
+    if mm_per_unit:
+        check_extent(mesh.scaled(mm_per_unit))
+        return [mm_per_unit]
+    length = extent(mesh)
+    possible = [scale for scale in MM_PER_UNIT.values() if EXTENT_MM[0] <= length * scale <= EXTENT_MM[1]]
+    if not possible:
+        raise Refusal(
+            f"The mesh is {length:.3g} units long, an implausible size for a skull in mm, cm, m or inches. "
+            "If it is one, scale it from a distance measured on the bone."
+        )
+    return sorted(possible, key=lambda scale: abs(np.log(length * scale / USUAL_EXTENT_MM)))
+
+
+def _size_ratio(atlas: Atlas, match: BoneMatch) -> float:
+    return scale_of(align(atlas.points, match.points, match.support * ~atlas.on_jaw, scaling=True))

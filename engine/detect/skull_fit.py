@@ -1,0 +1,185 @@
+"""Deforming the atlas onto a skull's outer bone."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.linalg import cho_factor, cho_solve
+from scipy.spatial import KDTree
+from scipy.spatial.transform import Rotation
+
+from ..anatomy.landmarks import Landmarks
+from ..anatomy.precision import along_sd_mm
+from ..base import Floats, Ints, Steps
+from ..geometry.cloud import Cloud
+from ..geometry.mesh import unit
+from ..geometry.rigid import align, motion, transformed
+from ..geometry.smooth_modes import rigid_modes
+from ..model.atlas import Atlas, jaw_opening
+
+SPACING_MM = 2.2  # of the skull's points
+NORMAL_MM = 6.0  # a normal turned by one radian counts as this far away
+OPENINGS = (-8, -4, 0, 4, 8, 12, 16, 20, 25, 30)  # degrees
+JAW_CLEAR_MM = 17.0
+JAW_FOUND = 0.2  # the share of that part which must find bone; half a jaw has about 0.4
+TEETH_WEIGHT = 0.4  # teeth may be missing, and fillings streak
+# Rounds, modes in play, every how-manieth point, the gap at which a match fades (mm), the noise of a match (mm).
+CRANIUM_STAGES = ((5, 1, 6, 14.0, 8.0), (5, 40, 4, 9.0, 6.0))
+WHOLE_STAGES = ((5, 90, 3, 8.0, 4.0), (5, 200, 2, 5.5, 3.0), (6, None, 1, 4.0, 2.2))
+
+
+@dataclass(frozen=True, eq=False)
+class BoneMatch:
+    """The atlas as it lies on one skull."""
+
+    to_head: Floats  # (4, 4), rigid, from the skull's millimetres
+    points: Floats  # (n, 3), in the head frame
+    normals: Floats  # (n, 3)
+    gaps: Floats  # (n,): how far out along the normal the bone lies from each point
+    support: Floats  # (n,): from 0 where the skull has no such bone to 1 where it lies at the point
+    opening: float  # of the jaw, in degrees
+    strain: float  # the root mean square of the coefficients: about 1 or less for a skull
+
+
+class Bone:
+    """A skull's outer surface, as `outer_surface` gives it, searched by position and direction together."""
+
+    def __init__(self, fine: Cloud, views: Ints) -> None:
+        self.fine, self.views = fine, views
+        self.cloud = self.fine.thinned(SPACING_MM)
+        self._tree = _oriented_tree(self.cloud)
+
+    def nearest(self, cloud: Cloud, reach: float) -> tuple[Floats, Ints]:
+        """For each oriented point, the distance to its match and the match's row. Beyond `reach`, inf and row 0."""
+        return _query(self._tree, cloud, reach)
+
+
+def fit_atlas(atlas: Atlas, bone: Bone, to_head: Floats, known: Landmarks | None = None) -> Steps[BoneMatch]:
+    """From a rough pose: the cranium first, then the jaw's opening, then everything with ever finer modes.
+
+    Landmarks in `known`, in the skull's millimetres, hold their atlas points.
+    """
+    fit = _Fit(atlas, bone, to_head, known or Landmarks.of({}))
+    stages = [(stage, False) for stage in CRANIUM_STAGES] + [(stage, True) for stage in WHOLE_STAGES]
+    for number, ((rounds, count, stride, reach, noise), whole) in enumerate(stages):
+        if number == len(CRANIUM_STAGES):
+            fit.open_jaw()
+        rows = np.arange(atlas.surface_size)[::stride]
+        rows = rows if whole and fit.has_jaw else rows[~atlas.on_jaw[rows]]
+        if count is not None:  # missing teeth would drag the gums along, so teeth join only at the end
+            rows = rows[~atlas.on_teeth[rows]]
+        modes = np.ascontiguousarray(fit.modes[rows, :, :count])
+        for step in range(rounds):
+            yield (number + step / rounds) / len(stages), "Fitting the atlas"
+            fit.step(rows, modes, reach, noise / np.sqrt(stride), both_ways=whole)
+    return fit.result()
+
+
+class _Fit:
+    def __init__(self, atlas: Atlas, bone: Bone, to_head: Floats, known: Landmarks) -> None:
+        self.atlas, self.bone, self.to_head = atlas, bone, to_head
+        self.known = known.only(atlas.names)
+        self.mean, self.normals, self.modes = atlas.points.copy(), atlas.normals.copy(), atlas.modes
+        self.coefficients = np.zeros(self.modes.shape[2], np.float32)
+        self.opening, self.has_jaw = 0.0, False
+
+    def points(self) -> Floats:
+        return self.mean + (self.modes.reshape(-1, self.modes.shape[2]) @ self.coefficients).reshape(-1, 3)
+
+    def open_jaw(self) -> None:
+        """Turn the jaw to the angle at which it finds most bone. Linear modes could not swing it that far."""
+        atlas = self.atlas
+        points, size = self.points(), atlas.surface_size
+        # Only the jaw's lower part counts: the rest would as gladly settle on the upper teeth.
+        clear = KDTree(points[:size][~atlas.on_jaw[:size]]).query(points[:size], distance_upper_bound=JAW_CLEAR_MM)[0]
+        rows = np.flatnonzero(np.isinf(clear))
+        jaw, to_skull = Cloud(points[rows], self.normals[rows]), np.linalg.inv(self.to_head)
+        held = self.known.only(name for name in self.known.names if atlas.on_jaw[atlas.index([name])[0]])
+
+        def found(degrees: float) -> float:
+            return float(
+                closeness(self.bone.nearest(jaw.transformed(to_skull @ jaw_opening(degrees)), 16)[0], 8).mean()
+            )
+
+        def missed(degrees: float) -> float:
+            turned = transformed(points[atlas.index(held.names)], to_skull @ jaw_opening(degrees))
+            return float(np.linalg.norm(turned - held.points, axis=1).sum())
+
+        best = max(OPENINGS, key=lambda degrees: found(degrees) - abs(degrees) / 600 - missed(degrees) / 50)
+        self.has_jaw = found(best) > JAW_FOUND or len(held) > 0
+        self.opening = best if self.has_jaw else 0.0
+        turn = jaw_opening(self.opening)
+        self.mean[atlas.on_jaw] = transformed(self.mean[atlas.on_jaw], turn)
+        self.normals[atlas.on_jaw] = self.normals[atlas.on_jaw] @ turn[:3, :3].T
+
+    def step(self, rows: Ints, modes: Floats, reach: float, noise: float, *, both_ways: bool) -> None:
+        """One Gauss-Newton step on the coefficients and the pose."""
+        count = modes.shape[2]
+        shape = Cloud(self.mean[rows] + modes @ self.coefficients[:count], self.normals[rows])
+        gaps, weights = self._pull(shape, reach, both_ways)
+        weights = np.sqrt(weights * np.where(self.atlas.on_teeth[rows], TEETH_WEIGHT, 1)) / noise
+        directions = (shape.normals * weights[:, None]).astype(np.float32)
+        rigid = np.hstack([directions, np.cross(shape.points, directions)])
+        design = np.hstack([np.matmul(directions[:, None], modes)[:, 0], rigid], dtype=np.float32)
+        wanted = gaps * weights
+        if len(self.known):
+            index = self.atlas.index(self.known.names)
+            at = self.mean[index] + self.modes[index] @ self.coefficients
+            trust = np.repeat(np.sqrt(self.known.confidence) / [along_sd_mm(name) for name in self.known.names], 3)
+            held = np.concatenate([self.modes[index, :, :count], rigid_modes(at)], axis=2).reshape(len(trust), -1)
+            design = np.vstack([design, held * trust[:, None]], dtype=np.float32)
+            wanted = np.r_[wanted, (transformed(self.known.points, self.to_head) - at).ravel() * trust]
+        prior = np.r_[np.ones(count), [1e-3] * 3, [10.0] * 3]  # the pose is free; this only damps its step
+        gradient = design.T @ wanted.astype(np.float32) - np.r_[self.coefficients[:count], np.zeros(6)]
+        change = cho_solve(cho_factor(design.T @ design + np.diag(prior), check_finite=False), gradient)
+        self.coefficients[:count] += change[:count]
+        moved = motion(Rotation.from_rotvec(change[-3:]).as_matrix(), change[-6:-3])
+        self.to_head = np.linalg.inv(moved) @ self.to_head
+
+    def _pull(self, shape: Cloud, reach: float, both_ways: bool) -> tuple[Floats, Floats]:
+        """How far along its normal the bone pulls each point of the shape, and how hard."""
+        on_skull, cloud = shape.transformed(np.linalg.inv(self.to_head)), self.bone.cloud
+        distance, found = self.bone.nearest(on_skull, 2 * reach)
+        weights = closeness(distance, reach)
+        pull = weights * _along(cloud.part(found), on_skull)
+        if both_ways:
+            # Bone that stands proud of the atlas is nobody's nearest point, so it seeks the atlas in turn.
+            seekers = cloud.part(np.arange(0, len(cloud), max(len(cloud) // (2 * len(shape)), 1)))
+            distance, found = _query(_oriented_tree(on_skull), seekers, 2 * reach)
+            back = (
+                closeness(distance, reach)
+                / np.maximum(np.bincount(found[np.isfinite(distance)], minlength=1), 1)[found]
+            )
+            pull += np.bincount(found, back * _along(seekers, on_skull.part(found)), len(shape))
+            weights = weights + np.bincount(found, back, len(shape))
+        return pull / np.maximum(weights, 1e-9), weights
+
+    def result(self) -> BoneMatch:
+        points = self.points()
+        cranium = ~self.atlas.on_jaw
+        level = align(points[cranium], self.atlas.points[cranium])
+        shape, to_head = Cloud(points, self.normals).transformed(level), level @ self.to_head
+        on_skull = shape.transformed(np.linalg.inv(to_head))
+        distance, found = self.bone.nearest(on_skull, 12)
+        gaps = np.where(np.isfinite(distance), _along(self.bone.cloud.part(found), on_skull), 0)
+        support = np.clip((7 - distance) / 3, 0, 1) * (cranium | self.has_jaw)
+        strain = float(np.sqrt(np.mean(self.coefficients**2)))
+        return BoneMatch(to_head, shape.points, shape.normals, gaps, support, self.opening, strain)
+
+
+def _oriented_tree(cloud: Cloud) -> KDTree:
+    return KDTree(np.hstack([cloud.points, NORMAL_MM * cloud.normals]), balanced_tree=False)
+
+
+def _query(tree: KDTree, cloud: Cloud, reach: float) -> tuple[Floats, Ints]:
+    distance, rows = tree.query(np.hstack([cloud.points, NORMAL_MM * cloud.normals]), distance_upper_bound=reach)
+    return distance, np.where(np.isfinite(distance), rows, 0)
+
+
+def closeness(distance: Floats, reach: float) -> Floats:
+    """Tukey's weight, which reaches zero at twice `reach`."""
+    return np.clip(1 - (distance / (2 * reach)) ** 2, 0, None) ** 3
+
+
+def _along(target: Cloud, source: Cloud) -> Floats:
+    """The gap along the mean of both normals, which is right to second order on a curved surface."""
+    return ((target.points - source.points) * unit(target.normals + 2 * source.normals)).sum(axis=1)

@@ -1,0 +1,90 @@
+"""From the fitted atlas to landmarks on the bone, each with a confidence or a reason for its absence."""
+
+import numpy as np
+from scipy.spatial import KDTree
+from scipy.spatial.distance import cdist
+
+from ..anatomy.landmarks import Landmarks
+from ..base import Bools, Floats
+from ..geometry.cloud import Cloud
+from ..geometry.mesh import unit
+from ..geometry.rigid import transformed
+from ..model.atlas import Atlas, jaw_opening
+from .skull_fit import Bone, BoneMatch
+from .skull_rules import by_definition
+
+ON_ATLAS_MM = 6.0  # what lies farther from the fitted atlas is a wire, a streak or another bone
+AROUND_MM = 5.0
+LEAST_SUPPORT = 0.4
+LARGEST_STEP_MM = 3.5  # from where a landmark should be to the nearest bone
+TYPICAL_GAP_MM = 2.5
+CUT_DEGREES, CUT_MM2 = 1.0, 90  # the flattest bone has less than this area within that angle
+# A suture and a faint ridge leave no trace in the shape, so these two are only ever the average skull's.
+UNMARKED, UNMARKED_CONFIDENCE = ("bregma", "inion"), 0.45
+
+
+def read_landmarks_off(
+    atlas: Atlas, bone: Bone, match: BoneMatch, known: Landmarks
+) -> tuple[Landmarks, dict[str, str]]:
+    """The landmarks that lie on bone, in the skull's millimetres, and why each of the others is absent."""
+    size = atlas.surface_size
+    whole = bone.fine.transformed(match.to_head)
+    fine = whole.part(np.isfinite(KDTree(match.points[:size]).query(whole.points, distance_upper_bound=ON_ATLAS_MM)[0]))
+    carried = dict(zip(atlas.names, match.points[size:], strict=True))
+    level = known.only(atlas.names).transformed(match.to_head)
+    carried |= dict(zip(level.names, level.points, strict=True))
+    defined = by_definition(fine, carried, set(level.names), jaw_opening(match.opening)[:3, :3])
+    wanted = Cloud(np.array([defined[name] for name in atlas.names]), match.normals[size:])
+
+    same_part = atlas.on_jaw[size:, None] == atlas.on_jaw[:size]
+    same_part &= atlas.on_teeth[size:, None] == atlas.on_teeth[:size]
+    around = np.exp(-cdist(wanted.points, match.points[:size], "sqeuclidean") / AROUND_MM**2) * same_part + 1e-30
+    around /= around.sum(axis=1, keepdims=True)
+    support = around @ match.support[:size]
+    roughness = np.sqrt(around @ (match.support * match.gaps**2)[:size] / np.maximum(support, 1e-6))
+    points = _on_surface(fine, wanted)
+    step = np.linalg.norm(points - wanted.points, axis=1)
+    confidence = support * np.exp(-(roughness**2 + step**2) / (2 * TYPICAL_GAP_MM**2))
+
+    cut = _on_cuts(whole, fine, points)
+
+    found, trust, absent = {}, {}, {}
+    for row, name in enumerate(atlas.names):
+        if name in known:
+            continue
+        if cut[row]:
+            absent[name] = "the scan or the bone is cut off there"
+        elif support[row] >= LEAST_SUPPORT and step[row] <= LARGEST_STEP_MM:
+            found[name] = transformed(points[row], np.linalg.inv(match.to_head))
+            trust[name] = round(float(confidence[row] * (UNMARKED_CONFIDENCE if name in UNMARKED else 1)), 3)
+        elif atlas.on_jaw[size + row] and not match.support[atlas.on_jaw].any():
+            absent[name] = "no jaw was found"
+        else:
+            absent[name] = "the teeth are missing" if atlas.on_teeth[size + row] else "the bone is missing there"
+    return Landmarks.of(found, trust).overridden_by(known), absent
+
+
+def _on_surface(fine: Cloud, wanted: Cloud) -> Floats:
+    """Each point dropped onto the plane of the bone nearest to it that faces its way, within that bone's patch."""
+    gaps, rows = fine.tree.query(wanted.points, 24)
+    facing = (fine.normals[rows] * wanted.normals[:, None]).sum(axis=2)
+    cost = gaps**2 + 4 * (1 - facing)
+    weights = np.exp(cost.min(axis=1, keepdims=True) - cost)[:, :, None]
+    middle = (weights * fine.points[rows]).sum(axis=1) / weights.sum(axis=1)
+    nearest = fine.part(fine.tree.query(middle)[1])
+    return middle - nearest.normals * ((middle - nearest.points) * nearest.normals).sum(axis=1, keepdims=True)
+
+
+def _on_cuts(whole: Cloud, fine: Cloud, points: Floats) -> Bools:
+    """Which points lie on a flat lid, where a CT scan ends: a plane with nothing beyond it.
+
+    Planes that face sideways do not count, as coarse voxels flatten the sides of the vault.
+    """
+    normals = fine.normals[fine.tree.query(points, 9)[1]]
+    normals = unit(np.median(normals, axis=1))
+    cut = np.abs(normals[:, 0]) < 0.8
+    cut &= (whole.points[::20] @ normals.T).max(axis=0) < (points * normals).sum(axis=1) + 3
+    for row in np.flatnonzero(cut):
+        level = np.abs((whole.points - points[row]) @ normals[row]) < 1
+        cut[row] = (whole.normals[level] @ normals[row] > np.cos(np.radians(CUT_DEGREES))).sum() > CUT_MM2
+    return cut

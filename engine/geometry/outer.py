@@ -1,0 +1,73 @@
+"""The part of a mesh that can be seen from outside."""
+
+import numpy as np
+
+from ..base import Floats, Ints
+from .cloud import Cloud
+from .mesh import Mesh, unit
+from .rigid import motion
+
+SAMPLES_STEP, MOST_SAMPLES = 50_000, 800_000
+PIXEL_MM = 2.5  # several samples fall in a pixel, so a wall leaks no view of what is behind it
+LAYER_MM = 1.3
+GRAZING = 0.3  # the cosine below which a view says nothing of a point
+AXES = 14  # each is looked along from both ends
+LEAST_VIEWS = 2
+
+
+def own_frame(mesh: Mesh) -> Floats:
+    """The rigid motion into the mesh's principal axes. A moved or turned copy lands in the same place."""
+    points, _ = mesh.sample(20_000)
+    centre = points.mean(axis=0)
+    axes = np.linalg.eigh(np.cov(points.T))[1].T
+    # Each axis points towards its longer tail. The most nearly symmetric one follows from the other two.
+    along = (points - centre) @ axes.T
+    skew = (along**3).mean(axis=0) / along.std(axis=0).clip(1e-30) ** 3
+    axes *= np.where(skew < 0, -1, 1)[:, None]
+    axes[np.abs(skew).argmin()] *= np.sign(np.linalg.det(axes))
+    return motion(axes, -axes @ centre)
+
+
+def outer_surface(mesh_mm: Mesh) -> tuple[Cloud, Ints]:
+    """About one point per square millimetre of what is in view, without inner walls, and how many of the
+    2 * AXES views saw each.
+
+    Normals face the views that saw the point, so the winding of the mesh does not matter. The mesh's area in
+    square millimetres, and the square of its extent, set the cost.
+    """
+    count = min(int(np.ceil(mesh_mm.areas.sum() / SAMPLES_STEP)) * SAMPLES_STEP, MOST_SAMPLES)
+    points, triangles = mesh_mm.sample(count)
+    normals = unit(mesh_mm.area_vectors[triangles])
+    columns = [np.ascontiguousarray(each.T, np.float32) for each in (points - points.mean(axis=0), normals)]
+    front, back = np.zeros((2, count), np.int8)
+    for frame in _view_frames():
+        (u, v, depth), (nu, nv, nd) = (frame @ each for each in columns)
+        u, v = (u - u.min()) / np.float32(PIXEL_MM), (v - v.min()) / np.float32(PIXEL_MM)
+        row, column = u.astype(np.int32), v.astype(np.int32)
+        pixel = row * np.intp(column.max() + 1) + column
+        # Carry each depth along its own plane to the middle of the pixel, so that a slope does not hide itself.
+        square_on = np.abs(nd) > GRAZING
+        slope = np.divide(np.float32(PIXEL_MM), nd, out=np.zeros_like(nd), where=square_on)
+        depth += slope * (nu * (u - row - 0.5).astype(np.float32) + nv * (v - column - 0.5).astype(np.float32))
+        for side in (1, -1):
+            height = side * depth
+            top = np.full(pixel.max() + 1, -np.inf, np.float32)
+            np.maximum.at(top, pixel, np.where(square_on, height, height - np.float32(PIXEL_MM)))
+            seen = square_on & (height > top[pixel] - np.float32(LAYER_MM))
+            front += seen & (side * nd > 0)
+            back += seen & (side * nd < 0)
+    # Where a sheet is in view from both sides only its winding can decide, taken the way that bulges outwards.
+    outwards = ((front + back) * (columns[0] * columns[1]).sum(axis=0)).sum() >= 0
+    forwards = np.where((front > 0) & (back > 0), outwards, front > 0)
+    views = np.where(forwards, front, back)
+    keep = views >= LEAST_VIEWS
+    return Cloud(points[keep], normals[keep] * np.where(forwards[keep], 1, -1)[:, None]), views[keep]
+
+
+def _view_frames() -> list[Floats]:
+    """Rotations whose last rows spread evenly over half the sphere."""
+    height, turn = (np.arange(AXES) + 0.5) / AXES, np.arange(AXES) * np.pi * (3 - np.sqrt(5))
+    ring = np.sqrt(1 - height**2)
+    axes = np.column_stack([ring * np.cos(turn), ring * np.sin(turn), height])
+    across = unit(np.cross(axes, [0.0, 0.0, 1.0]))
+    return list(np.stack([across, np.cross(axes, across), axes], axis=1).astype(np.float32))

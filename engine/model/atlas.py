@@ -1,0 +1,96 @@
+"""The skull atlas: the average outer bone with its landmarks, and the ways in which skulls differ from it."""
+
+from dataclasses import dataclass, fields
+from functools import cache, cached_property
+from pathlib import Path
+
+import numpy as np
+from scipy.spatial.transform import Rotation
+
+from ..anatomy.landmarks import Landmarks
+from ..base import DATA, Bools, Floats, Ints
+from ..geometry.rigid import motion
+from ..geometry.smooth_modes import smooth_modes
+
+ATLAS_FILE = DATA / "skull_atlas.npz"
+
+# A few dozen skulls cannot span all others, so smooth deformations stand beside their modes: (length, sd) in mm.
+SMOOTH_SCALES = ((110.0, 4.0), (45.0, 2.5), (18.0, 1.3))
+SMOOTH_MODES = 480
+ASYMMETRY = 0.4
+JAW_APART_MM = 35.0  # the jaw deforms as if it lay this much farther from the cranium
+SIZE_SD = 0.04
+OPENING_SD_DEGREES = 3.0
+HINGE = np.array([0.0, -11.0, -8.0])  # on the axis through the condyles, in the head frame
+
+
+def jaw_opening(degrees: float) -> Floats:
+    """The motion of a jaw that opens by this angle."""
+    turn = Rotation.from_euler("x", degrees, degrees=True).as_matrix()
+    return motion(turn, HINGE - turn @ HINGE)
+
+
+@dataclass(frozen=True, eq=False)
+class Atlas:
+    """Points in the head frame: first the surface, then one for each of `names`."""
+
+    points: Floats  # (n, 3)
+    normals: Floats  # (n, 3)
+    on_jaw: Bools  # (n,)
+    on_teeth: Bools  # (n,)
+    mirror: Ints  # (n,): each point's twin on the other side
+    names: tuple[str, ...]
+    pooled_modes: Floats  # (n, 3, k), learned from real skulls
+    origin: str
+
+    @property
+    def surface_size(self) -> int:
+        return len(self.points) - len(self.names)
+
+    @cached_property
+    def landmarks(self) -> Landmarks:
+        return Landmarks.of(dict(zip(self.names, self.points[self.surface_size :], strict=True)))
+
+    def index(self, names: tuple[str, ...] | list[str]) -> Ints:
+        return self.surface_size + np.array([self.names.index(name) for name in names], int)
+
+    @cached_property
+    def on_face(self) -> Bools:
+        """The front of the cranium from the brows down, without the teeth."""
+        _, y, z = self.points.T
+        return ~self.on_jaw & ~self.on_teeth & (y < -50) & (z < 48)
+
+    @cached_property
+    def modes(self) -> Floats:
+        """(n, 3, k), the broadest first: size, jaw opening, the pooled modes, then smooth ones."""
+        opening = np.cross([np.radians(OPENING_SD_DEGREES), 0, 0], self.points - HINGE) * self.on_jaw[:, None]
+        lifted = np.column_stack([self.points, JAW_APART_MM * self.on_jaw])
+        knots = lifted[np.random.default_rng(0).permutation(self.surface_size)[:900]]
+        smooth = smooth_modes(lifted, knots, SMOOTH_SCALES, SMOOTH_MODES, ASYMMETRY)
+        named = np.stack([SIZE_SD * self.points, opening], axis=2)
+        return np.concatenate([named, self.pooled_modes, smooth], axis=2, dtype=np.float32)
+
+    def write(self, path: Path) -> None:
+        arrays = {field.name: getattr(self, field.name) for field in fields(self)}
+        for name, kind in (("points", np.float32), ("normals", np.float16), ("pooled_modes", np.float16)):
+            arrays[name] = arrays[name].astype(kind)
+        np.savez_compressed(path, **arrays)
+
+    @classmethod
+    def read(cls, path: Path) -> "Atlas":
+        with np.load(path, allow_pickle=False) as arrays:
+            return cls(
+                arrays["points"].astype(float),
+                arrays["normals"].astype(float),
+                arrays["on_jaw"],
+                arrays["on_teeth"],
+                arrays["mirror"],
+                tuple(arrays["names"].tolist()),
+                arrays["pooled_modes"].astype(np.float32),
+                str(arrays["origin"]),
+            )
+
+
+@cache
+def default_atlas() -> Atlas:
+    return Atlas.read(ATLAS_FILE)

@@ -1,0 +1,68 @@
+"""Pooling real skulls into the atlas."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import product
+
+import numpy as np
+from scipy.spatial.transform import Rotation
+
+from cranioface.engine.base import Floats, finished
+from cranioface.engine.detect.skull_fit import Bone, BoneMatch, fit_atlas
+from cranioface.engine.detect.skull_pose import settle
+from cranioface.engine.geometry.cloud import Cloud
+from cranioface.engine.geometry.rigid import align, motion, transformed
+from cranioface.engine.model.atlas import Atlas, jaw_opening
+from cranioface.engine.model.gaussian import Gaussian
+
+CREDIT = "OpenKBP (Babier et al. 2021, Med Phys 48:5549, MIT licence)"
+
+
+def upright_pose(atlas: Atlas, bone: Bone) -> Floats:
+    """The pose of a training skull, which faces roughly along -Y with +Z up, before any classifier exists."""
+    points = bone.cloud.points
+    top = points[points[:, 2] > points[:, 2].max() - 90]
+    centre = np.array([np.median(top[:, 0]), np.quantile(top[:, 1], 0.005) + 95, top[:, 2].max()])
+    starts = []
+    for pitch, drop in product((-15, 0, 15, 30), (45, 70, 95)):
+        turn = Rotation.from_euler("x", pitch, degrees=True).as_matrix()
+        starts.append(motion(turn, -turn @ (centre - [0, 0, drop])))
+    return max((settle(atlas, bone, start) for start in starts), key=lambda each: each[0])[1]
+
+
+def match_upright(atlas: Atlas, bone: Bone) -> BoneMatch:
+    return finished(fit_atlas(atlas, bone, upright_pose(atlas, bone)))
+
+
+def pooled(template: Atlas, matches: Sequence[BoneMatch]) -> Atlas:
+    """The mean and leading modes of the matched skulls and their mirror images, with the jaws closed.
+
+    It keeps fewer modes than half the people, so that no one skull can be taken back out.
+    """
+    shapes = np.array([_closed(template, match.points) for match in matches])
+    shapes = np.concatenate([shapes, shapes[:, template.mirror] * [-1, 1, 1]])
+    gaussian = Gaussian.of_samples(shapes.reshape(len(shapes), -1)).principal((len(matches) - 1) // 2)
+    mean = Cloud(gaussian.mean.reshape(-1, 3), template.normals)
+    level = _frankfort(replace(template, points=mean.points))
+    return replace(
+        template,
+        points=mean.transformed(level).points,
+        normals=mean.transformed(level).normals,
+        pooled_modes=level[:3, :3] @ gaussian.modes.reshape(len(mean), 3, -1),
+        origin=f"A synthetic skull deformed to the mean and modes of {len(matches)} CT skulls of {CREDIT}.",
+    )
+
+
+def _closed(template: Atlas, points: Floats) -> Floats:
+    """The shape with its jaw turned back to the template's bite. Radiotherapy patients often lie open-mouthed."""
+    jaw = template.on_jaw
+    turn = align(template.points[jaw], points[jaw])
+    degrees = Rotation.from_matrix(turn[:3, :3]).as_rotvec(degrees=True)[0]
+    return np.where(jaw[:, None], transformed(points, jaw_opening(-degrees)), points)
+
+
+def _frankfort(atlas: Atlas) -> Floats:
+    porion, orbitale = (atlas.landmarks[f"{stem}_left"] * [0, 1, 1] for stem in ("porion", "orbitale"))
+    _, back, up = porion - orbitale
+    turn = Rotation.from_euler("x", -np.arctan2(up, back)).as_matrix()
+    return motion(turn, -turn @ porion)
