@@ -1,20 +1,24 @@
 """Every skin landmark of a face scan, in any pose and units."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from ..anatomy.landmarks import Landmarks
 from ..base import Floats, Refusal, Result, Steps
-from ..geometry.mesh import Mesh, cleaned
+from ..geometry.mesh import Mesh, cleaned, unit
 from ..geometry.surface import Surface
 from ..model.face_model import FaceModel
 from .classifier import Classifiers
 from .detection import Detection
-from .face_points import search_wound, synthetic_model
+from .face_points import USUAL_RATIO, search_wound, synthetic_model
 from .face_registration import Registration, register_wound
 from .face_surface import wound_outwards
 
 FARTHEST_MM = 4.0  # a landmark farther than this from the scan has no surface to lie on
+HINT_CONFIDENCE = 0.25  # of the first stage's points, against the artist's
 AROUND_MM = 10.0
+LEAST_SUPPORT = 0.15
 LEAST_SHARE = 0.2
 WIDEST_GAP_MM = 0.8
 
@@ -36,16 +40,22 @@ def detect_and_register(
     """`detect_face`, with the registration behind it, in the mesh's coordinates in millimetres."""
     yield 0.0, "Reading the scan"
     model, mesh = synthetic_model(), wound_outwards(cleaned(mesh, "The scan"))
-    rough = yield from _within(search_wound(mesh, mm_per_unit, known, classifiers), 0.05, 0.4)
+    rough, size = yield from _within(search_wound(mesh, mm_per_unit, known, classifiers), 0.05, 0.4)
     scan_mm = mesh.scaled(rough.mm_per_unit)
     placed = Landmarks.of(dict(zip(known.names, known.points * rough.mm_per_unit, strict=True)) if known else {})
-    registration = yield from _within(register_wound(scan_mm, model, rough.to_head, placed), 0.4, 0.95)
+    hints = replace(rough.landmarks, confidence=HINT_CONFIDENCE * rough.landmarks.confidence).overridden_by(placed)
+    zoom = float(np.clip(size, *USUAL_RATIO)) / size  # the model spans adults only
+    registration = yield from _within(register_wound(scan_mm, model, rough.to_head, hints, zoom), 0.4, 0.95)
     if registration.observed_share < LEAST_SHARE or registration.gap_mm > WIDEST_GAP_MM:
         raise Refusal("The mesh is not a face, or too little of one: skin cannot be laid on it. Choose a face scan.")
 
     yield 0.95, "Placing the landmarks"
     found = _landmarks(scan_mm, model, registration).overridden_by(placed)
-    absent = {name: "The scan has no skin there." for name in model.topology.skin_landmarks if name not in found}
+    absent = {
+        name: "The scan has no surface there that looks like this part of a head."
+        for name in model.topology.skin_landmarks
+        if name not in found
+    }
     return Detection(rough.mm_per_unit, registration.to_head, found, absent), registration
 
 
@@ -68,12 +78,17 @@ def _landmarks(scan_mm: Mesh, model: FaceModel, registration: Registration) -> L
     topology = model.topology
     skin = topology.skin(registration.cage)
     fitted = skin[list(topology.skin_landmarks.values())]
-    on_scan = Surface(scan_mm).nearest(fitted, candidates=16)[0]
-    steps = np.linalg.norm(on_scan - fitted, axis=1)
+    on_scan, triangles = Surface(scan_mm).nearest(fitted, candidates=16)
+    # Closed lids bury the model's eye corners. A step straight out to the surface therefore counts half.
+    normals = unit(scan_mm.area_vectors[triangles])
+    out = np.maximum(((on_scan - fitted) * normals).sum(axis=1, keepdims=True), 0)
+    steps = np.linalg.norm(on_scan - fitted - normals * out / 2, axis=1)
     outer = ~topology.regions["inside"][: topology.cage_size]
     around = np.linalg.norm(fitted[:, None] - skin[: topology.cage_size][outer], axis=2) < AROUND_MM
     support: Floats = around @ registration.observed[outer] / np.maximum(around.sum(axis=1), 1)
     confidence = 0.95 * support * np.exp(-((steps / FARTHEST_MM) ** 2))
     names = list(topology.skin_landmarks)
-    present = [name for name, good in zip(names, (steps < FARTHEST_MM) & (support > 0.25), strict=True) if good]
+    present = [
+        name for name, good in zip(names, (steps < FARTHEST_MM) & (support > LEAST_SUPPORT), strict=True) if good
+    ]
     return Landmarks.of(dict(zip(names, on_scan, strict=True)), dict(zip(names, confidence, strict=True))).only(present)

@@ -12,6 +12,7 @@ from .face_surface import on_caps, sampled
 
 SPACING_MM = 1.4
 MOST_POINTS = 200_000
+EDGE_LEAN_MM = 1.2  # a point whose neighbours lie this far to one side is on an edge
 TURN_MM = 8.0  # in a search by shape, normals 60 degrees apart count as this distance
 # All that a head and neck can reach, in the head frame.
 REACH_MM = np.array([[-130.0, -165.0, -210.0], [130.0, 150.0, 170.0]])
@@ -41,6 +42,9 @@ class Scan:
             raise Refusal("The scan has almost no surface where the face should be. Check its units and landmarks.")
         self.fine = cloud.part(keep)
         self.coarse = Cloud(self.fine.points, smooth[keep]).thinned(3.0)
+        # The skin beyond a scan's edge finds its nearest points on that edge, and would be dragged in by them.
+        lean = self.coarse.neighbourhoods(7.0) @ self.coarse.points - self.coarse.points
+        self._inland = np.linalg.norm(np.cross(lean, self.coarse.normals), axis=1) < EDGE_LEAN_MM
         self._shapes = KDTree(_shape(self.coarse), balanced_tree=False, compact_nodes=False)
 
     def alike(self, skin: Cloud, sites: Ints, tolerance_mm: float) -> Pairs:
@@ -48,7 +52,8 @@ class Scan:
         own = skin.part(sites)
         gaps, nearest = self._shapes.query(_shape(own), eps=0.3, distance_upper_bound=3 * tolerance_mm + TURN_MM)
         found = np.isfinite(gaps)
-        return _judged(own, self.coarse.part(nearest * found), sites, found, tolerance_mm, 3.0)
+        nearest *= found
+        return _judged(own, self.coarse.part(nearest), sites, found & self._inland[nearest], tolerance_mm, 3.0)
 
     def nearest(self, skin: Cloud, sites: Ints, tolerance_mm: float) -> Pairs:
         """For each site, the scan's nearest point."""

@@ -24,11 +24,13 @@ from .face_template import template_of
 
 POINTS = ("pronasale", "endocanthion_left", "endocanthion_right")
 AREA_MM2 = (8e3, 1.2e6)  # from the middle of a face to a bust
-SIZE_RATIO = (0.75, 1.27)  # of a face to the average adult's
+SIZE_RATIO = (0.72, 1.27)  # of a face to the average adult's
+USUAL_RATIO = (0.9, 1.1)
 REGION_MM = 10.0
 LEAST_SCORE = -0.7  # a region that its machine likes less is not tried
-LEAST_LIKENESS = 0.5
-_REMEDY = "Choose a scan that shows the nose and both eyes, or place the nose tip and both inner eye corners yourself."
+# Faces reach 0.7 and more. Skulls, and faces seen at half or twice their size, stay near or below 0.5.
+LEAST_LIKENESS = 0.6
+LEAST_LIKENESS_PLACED = 0.45  # when the artist has placed all three points
 
 
 @cache
@@ -60,26 +62,31 @@ class _Guess:
 
     @property
     def convincing(self) -> bool:
-        return self.likeness > LEAST_LIKENESS and self.merit > LEAST_LIKENESS
+        least = LEAST_LIKENESS_PLACED if np.isinf(self.scores).all() else LEAST_LIKENESS
+        return min(self.likeness, self.merit) > least
 
 
 def find_face_points(
     mesh: Mesh, mm_per_unit: float | None = None, known: Landmarks | None = None, classifiers: Classifiers | None = None
 ) -> Steps[Detection]:
     """The three `POINTS`, with the pose and scale that they give. `known` points are in the mesh's units."""
-    return search_wound(wound_outwards(cleaned(mesh, "The scan")), mm_per_unit, known, classifiers)
+    detection, _ = yield from search_wound(wound_outwards(cleaned(mesh, "The scan")), mm_per_unit, known, classifiers)
+    return detection
 
 
 def search_wound(
     mesh: Mesh, mm_per_unit: float | None, known: Landmarks | None, classifiers: Classifiers | None
-) -> Steps[Detection]:
-    """`find_face_points` for a clean mesh that is already wound outwards.
+) -> Steps[tuple[Detection, float]]:
+    """`find_face_points` for a clean mesh that is already wound outwards, with the face's size over the average.
 
     Without `mm_per_unit` the units are tried first. If none gives a face of human size, a ladder of scales is
     searched, and the face is taken to be of average size.
     """
     known = (known or Landmarks.of({})).only(synthetic_model().topology.skin_landmarks)
     classifiers = classifiers or shipped_classifiers()
+    remedy = "Choose a scan that shows the nose and both eyes, or " + (
+        "check the places and sides of your landmarks." if len(known) else "place the nose tip and inner eye corners."
+    )
     lowest, highest = np.sqrt(np.array(AREA_MM2) / mesh.areas.sum())
     if mm_per_unit is not None and not lowest <= mm_per_unit <= highest:
         raise Refusal(
@@ -94,9 +101,9 @@ def search_wound(
     guesses = [guess for guess in guesses if guess.convincing and SIZE_RATIO[0] < guess.size_ratio < SIZE_RATIO[1]]
     if guesses:
         best = max(guesses, key=lambda guess: guess.merit)
-        return _detection(best, best.mm_per_unit)
+        return _detection(_at_own_size(best, mesh, known, classifiers), best.mm_per_unit)
     if mm_per_unit:
-        raise Refusal(f"No face of human size was found at {mm_per_unit:g} mm per unit. Check the units. {_REMEDY}")
+        raise Refusal(f"No face of human size was found at {mm_per_unit:g} mm per unit. Check the units. {remedy}")
 
     # Heads and busts first: they are the most common, and a clear find ends the search.
     for step, area_mm2 in enumerate((130e3, 65e3, 260e3, 32e3, 16e3, 520e3)):
@@ -106,20 +113,27 @@ def search_wound(
         if any(guess.merit > LEAST_LIKENESS + 0.25 for guess in guesses):
             break
     if not guesses:
-        raise Refusal(f"The mesh is not a face: nothing on it has the shape of a nose between two eyes. {_REMEDY}")
-    scale = 1 / scale_of(max(guesses, key=lambda guess: guess.merit).from_head)
-    best = max([*guesses, *_guesses(mesh, scale, known, classifiers)], key=lambda guess: guess.merit)
+        raise Refusal(f"The mesh is not a face: nothing on it has the shape of a nose between two eyes. {remedy}")
+    best = _at_own_size(max(guesses, key=lambda guess: guess.merit), mesh, known, classifiers)
     scale = 1 / scale_of(best.from_head)
     return _detection(best, next((each for each in units if SIZE_RATIO[0] < each / scale < SIZE_RATIO[1]), scale))
 
 
-def _detection(guess: _Guess, mm_per_unit: float) -> Detection:
+def _at_own_size(guess: _Guess, mesh: Mesh, known: Landmarks, classifiers: Classifiers) -> _Guess:
+    """The guess made again at the scale that the classifiers know best, if it was far from that."""
+    if USUAL_RATIO[0] < guess.size_ratio < USUAL_RATIO[1]:
+        return guess
+    again = _guesses(mesh, 1 / scale_of(guess.from_head), known, classifiers)
+    return max((each for each in again if each.convincing), key=lambda each: each.merit, default=guess)
+
+
+def _detection(guess: _Guess, mm_per_unit: float) -> tuple[Detection, float]:
     turn = guess.from_head[:3, :3].T / scale_of(guess.from_head)
     middle = _average(POINTS).mean(axis=0)
     to_head = motion(turn, middle - turn @ transformed(middle, guess.from_head) * mm_per_unit)
     points, confidence = guess.points * mm_per_unit, 1 / (1 + np.exp(-3 * guess.scores))
     landmarks = Landmarks.of(dict(zip(POINTS, points, strict=True)), dict(zip(POINTS, confidence, strict=True)))
-    return Detection(mm_per_unit, to_head, landmarks, {})
+    return Detection(mm_per_unit, to_head, landmarks, {}), scale_of(guess.from_head) * mm_per_unit
 
 
 def _average(names: tuple[str, ...]) -> Floats:
@@ -145,8 +159,8 @@ def _guesses(mesh: Mesh, mm_per_unit: float, known: Landmarks, classifiers: Clas
     starts = sorted(_triples(relief.cloud, choices, known), key=lambda start: -np.minimum(start[1], 1).sum())[:4]
     if len(known) >= 3 and np.linalg.svd(known.points - known.points.mean(axis=0))[1][1] > 10:
         pose = align(_average(known.names), known.points, scaling=True)
-        points = [known[name] if name in known else transformed(_average((name,))[0], pose) for name in POINTS]
-        starts.append((np.array(points), np.array([np.inf if name in known else 0.0 for name in POINTS]), pose))
+        three = [known[name] if name in known else transformed(_average((name,))[0], pose) for name in POINTS]
+        starts.append((np.array(three), np.array([np.inf if name in known else 0.0 for name in POINTS]), pose))
     for points, scores, start in starts:
         pose, likeness = _checked(relief.cloud, start)
         yield _Guess(mm_per_unit, transformed(points, to_mesh), scores, to_mesh @ pose, likeness)
@@ -225,7 +239,8 @@ def _checked(cloud: Cloud, pose: Floats) -> tuple[Floats, float]:
         weights = facing * np.exp(-((across / size / tolerance) ** 2) / 2) * (distances < 2.5 * tolerance)
         centre = face.points.mean(axis=0)
         arms = face.points - centre
-        swell = (arms * partners.normals).sum(axis=1)
+        # Gaps count in the face's own size: in the scan's, a smaller face would always fit better.
+        swell = ((partners.points - centre) * partners.normals).sum(axis=1)
         design = np.column_stack([np.cross(arms, partners.normals), partners.normals, swell])
         damping = np.diag([1e3] * 3 + [1.0] * 3 + [1e3])
         change = np.linalg.solve((design.T * weights) @ design + damping, design.T @ (weights * across))

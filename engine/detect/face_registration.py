@@ -12,7 +12,7 @@ from scipy.linalg import block_diag
 from scipy.spatial.transform import Rotation
 
 from ..anatomy.landmarks import Landmarks
-from ..base import Floats, Ints, Steps
+from ..base import Floats, Ints, Refusal, Steps
 from ..geometry.cloud import Cloud
 from ..geometry.mesh import Mesh
 from ..geometry.point_matching import match_points
@@ -34,7 +34,7 @@ class Registration:
     observed: Floats  # (cage_size,), from 0 to 1: whether the scan has surface there
     eyes: Floats  # (2, 3): the centres, left then right
     to_head: Floats  # (4, 4), rigid: from the scan's coordinates to the fitted head's frame
-    gap_mm: float  # mean distance from the observed face to the scan
+    gap_mm: float  # mean distance from the observed face's sites to the scan's tangent planes
     observed_share: float  # of the face's area
     strangeness: float  # how far the head lies from the model's mean: the length of its coefficients
 
@@ -49,16 +49,19 @@ def register_face(
     return register_wound(wound_outwards(scan_mm), model, to_head, anchors)
 
 
-def register_wound(scan_mm: Mesh, model: FaceModel, to_head: Floats, anchors: Landmarks | None) -> Steps[Registration]:
-    """`register_face` for a scan that is already wound outwards."""
+def register_wound(
+    scan_mm: Mesh, model: FaceModel, to_head: Floats, anchors: Landmarks | None, zoom: float = 1.0
+) -> Steps[Registration]:
+    """`register_face` for a scan that is already wound outwards, magnified by `zoom` while it is matched."""
     yield 0.0, "Sampling the scan"
-    template = template_of(model)
+    template, magnify = template_of(model), motion(zoom * np.eye(3), np.zeros(3))
+    to_head = magnify @ to_head
     scan = Scan(scan_mm.transformed(to_head))
     fit = _ModeFit(template, (anchors or Landmarks.of({})).only(model.topology.skin_landmarks).transformed(to_head))
 
     yield 0.2, "Matching points"
     face = template.probes[template.regions["face"][template.probes]][::2]
-    for tolerance in (20, 15, 12, 9, 7, 6):
+    for tolerance in (20.0, 15.0, 12.0, 9.0, 7.0, 6.0):
         fit.step(scan.alike(fit.skin(), face, tolerance), modes=0, noise_mm=3.0)
     fit.step(_point_matches(scan, template, fit.skin()), modes=40, noise_mm=3.0, sliding=1.0)
 
@@ -73,13 +76,13 @@ def register_wound(scan_mm: Mesh, model: FaceModel, to_head: Floats, anchors: La
     observed, gaps = _support(scan, template, cage)
     areas = template.areas * (template.regions["face"] & ~template.regions["inside"])
     seen = areas * observed
-    cage = transformed(cage, np.linalg.inv(to_head))
+    back = np.linalg.inv(to_head)
     return Registration(
-        cage,
+        transformed(cage, back),
         observed,
-        template.eyes(cage, fit.coefficients),
-        np.linalg.inv(fit.pose) @ to_head,
-        float(seen @ gaps / max(seen.sum(), 1e-9)),
+        transformed(template.eyes(cage, fit.coefficients), back),
+        np.linalg.inv(fit.pose @ magnify) @ to_head,
+        float(seen @ gaps / max(seen.sum(), 1e-9)) / zoom,
         float(seen.sum() / areas.sum()),
         float(np.linalg.norm(fit.coefficients)),
     )
@@ -152,19 +155,21 @@ def _design(points: Floats, modes: Floats) -> Floats:
 
 def _sums(groups: Ints, values: Floats, count: int) -> Floats:
     columns = values.reshape(len(values), -1).T
-    return np.stack([np.bincount(groups, column, count) for column in columns], 1).reshape(count, *values.shape[1:])
+    return np.array([np.bincount(groups, column, count) for column in columns], float).T.reshape(
+        count, *values.shape[1:]
+    )
 
 
 def _point_matches(scan: Scan, template: Template, skin: Cloud) -> Pairs:
     """The probes of the face, where robust point matching carries them."""
     regions = template.regions
-    face = skin.part(regions["face"] & ~regions["inside"] & ~regions["lids"])
-    source, target = face.thinned(12.0), scan.coarse.thinned(8.0)
-    target = target.part(source.tree.query(target.points)[0] < 20)
-    probes = template.probes[regions["face"][template.probes]]
+    probes = template.probes[(regions["face"] & ~regions["lids"])[template.probes]]
+    probes = probes[scan.alike(skin, probes, 12.0).trust > 0.1]
+    if len(probes) < 50:
+        raise Refusal("The scan has no face where one was expected. Check its units and landmarks.")
     points = skin.points[probes]
-    if not len(target):
-        return Pairs(probes, points, skin.normals[probes], np.zeros(len(probes)))
+    source, target = skin.part(probes).thinned(12.0), scan.coarse.thinned(8.0)
+    target = target.part(source.tree.query(target.points)[0] < 20)
     spline, matched = match_points(source, target, np.geomspace(10, 5, 5), stiffness=10.0)
     return Pairs(probes, spline.warp(points), skin.normals[probes], matched[source.tree.query(points)[1]])
 
