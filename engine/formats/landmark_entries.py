@@ -14,6 +14,7 @@ from .sheets import Row, Sheet
 System = Literal["RAS", "LPS"]
 # Each converts to LPS and back.
 SIGNS = {"RAS": np.array([-1.0, -1.0, 1.0]), "LPS": np.ones(3), None: np.ones(3)}
+FARTHEST = 1e9  # beyond any scanner in any unit; some programs write the largest float for a missing point
 
 
 @dataclass(frozen=True)
@@ -44,6 +45,8 @@ def gathered(file_name: str, entries: Iterable[Entry]) -> Landmarks:
             )
         if not 0 <= entry.confidence <= 1:
             raise Refusal(f"{file_name}, {entry.place}: a confidence of {entry.confidence:g} is not between 0 and 1.")
+        if any(FARTHEST < abs(value) < np.inf for value in entry.point):
+            raise Refusal(f"{file_name}, {entry.place}: the point lies impossibly far away. Correct or remove it.")
         named[name] = entry
     if not named:
         raise Refusal(f"{file_name} holds no placed landmarks. Place them and export the file again.")
