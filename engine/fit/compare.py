@@ -3,17 +3,22 @@
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.spatial import KDTree
 from scipy.spatial.transform import Rotation
 
 from ..base import Bools, Floats, Refusal
-from ..geometry.mesh import Mesh
-from ..geometry.rigid import transformed
+from ..geometry.mesh import Mesh, unit
+from ..geometry.rigid import align, motion, transformed
 from ..geometry.surface import Surface
+from ..model.face_model import FaceModel
 
 FACE_RADIUS_MM, NOSE_RADIUS_MM = 95.0, 22.0  # around the true nose tip
 CLOSE_MM = 2.5
 APART_MM = 25.0
 MAX_SAMPLES = 400_000
+HEAD_MM = 300.0  # nothing farther from the nose can hide the face
+IN_ORDER_MM, HEAD_LIKE_MM = 20.0, 7.0  # mean distances from the average head: vertex to vertex, and to its surface
+CAP_MM2, CAP_MARGIN_MM = 500.0, 5.0
 
 
 @dataclass(frozen=True)
@@ -25,12 +30,49 @@ class Comparison:
     covered: float | None  # the share within the error band, where the face has one
 
 
+def locate(face: Mesh, model: FaceModel) -> tuple[Floats, Floats]:
+    """The rigid motion of a reconstruction into the head frame, and its nose tip, in millimetres.
+
+    STL, glTF and remeshing lose the order of the vertices. The average head is then laid on the surface.
+    """
+    average, tip = model.mean_skin.vertices, model.topology.skin_landmarks["pronasale"]
+    if len(face.vertices) >= len(average):
+        to_head = align(own := face.vertices[: len(average)], average)
+        if np.linalg.norm(transformed(own, to_head) - average, axis=1).mean() < IN_ORDER_MM:
+            return to_head, own[tip]
+    points, head = face.sample(8000)[0], model.mean_skin.sample(8000)[0]
+    tree, few = KDTree(points), head[:: len(head) // 300]
+
+    def settled(pose: Floats, steps: int) -> tuple[float, Floats]:
+        for _ in range(steps):
+            gaps, nearest = tree.query(transformed(few, pose))
+            pose = align(few, points[nearest])
+        return float(gaps.mean()), pose
+
+    axes = [Rotation.from_matrix(_principal_axes(each)) for each in (points, head)]
+    turns = (axes[0] * Rotation.create_group("O") * axes[1].inv()).as_matrix()
+    tried = [settled(motion(turn, points.mean(axis=0) - turn @ head.mean(axis=0)), 15) for turn in turns]
+    misfit, pose = settled(min(tried, key=lambda each: each[0])[1], 40)
+    if misfit > HEAD_LIKE_MM:
+        raise Refusal("The first mesh is not a whole reconstructed head. Give the reconstruction, then the true skin.")
+    to_head = np.linalg.inv(pose)
+    level = transformed(face.vertices, to_head)
+    from_tip = np.linalg.norm(level - average[tip], axis=1)
+    return to_head, face.vertices[np.where(from_tip < from_tip.min() + APART_MM, level[:, 1], np.inf).argmin()]
+
+
+def _principal_axes(points: Floats) -> Floats:
+    axes = np.linalg.eigh(np.cov(points.T))[1]
+    return axes * np.sign(np.linalg.det(axes))
+
+
 def compare(face: Mesh, truth: Mesh, to_head: Floats, nose_tip: Floats, error_mm: Floats | None = None) -> Comparison:
     """Distances from the true face to the reconstruction, both in millimetres.
 
     `to_head` is the rigid motion into the head frame, and `nose_tip` lies near the true nose.
     """
     points, _ = truth.sample(min(int(truth.areas.sum()) + 1, MAX_SAMPLES))
+    points = points[(np.linalg.norm(points - nose_tip, axis=1) < HEAD_MM) & ~_on_cut(truth, points)]
     level = transformed(points, to_head)
     around_nose = np.flatnonzero(np.linalg.norm(points - nose_tip, axis=1) < APART_MM)
     if not len(around_nose):
@@ -49,6 +91,21 @@ def compare(face: Mesh, truth: Mesh, to_head: Floats, nose_tip: Floats, error_mm
         p95_mm=float(np.quantile(gaps, 0.95)),
         covered=None if error_mm is None else float((gaps <= error_mm[face.triangles[triangles]].mean(axis=1)).mean()),
     )
+
+
+def _on_cut(truth: Mesh, points: Floats) -> Bools:
+    """Points on or beside a flat cap, which closes a CT surface where the scan ends and is not skin."""
+    normals, centres = unit(truth.area_vectors), truth.vertices[truth.triangles].mean(axis=1)
+    cells = np.ravel_multi_index(tuple((np.round(normals * 20).astype(int) + 20).T), (41, 41, 41))
+    cut = np.zeros(len(points), bool)
+    for cell in np.argsort(-np.bincount(cells, truth.areas))[:6]:
+        facing = unit(truth.area_vectors[cells == cell].sum(axis=0))
+        parallel = np.abs(normals @ facing) > np.cos(np.radians(3))
+        for outward in (facing, -facing):
+            heights = centres @ outward
+            if truth.areas[parallel & (heights > heights.max() - 2)].sum() > CAP_MM2:
+                cut |= points @ outward > heights.max() - CAP_MARGIN_MM
+    return cut
 
 
 def _seen_from_front(points: Floats) -> Bools:
