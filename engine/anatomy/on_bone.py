@@ -26,7 +26,7 @@ def check_on_bone(skull: Surface, landmarks: Landmarks) -> None:
             f"The jaw's landmarks do not lie on the skull: {loose} of {len(jaw)} are more than {OFF_BONE_MM:g} mm "
             "from the bone. Load the jaw, in the position where they were placed, or remove them."
         )
-    if len(off) > max(len(bone) / 3, 2):
+    if len(off) > np.clip(len(bone) / 3, 2, 10):
         raise Refusal(
             f"The landmarks do not lie on the skull: {len(off)} of {len(bone)} are more than {OFF_BONE_MM:g} mm from "
             "the bone. Check that they belong to this mesh, in the same position and units."

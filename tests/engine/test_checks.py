@@ -12,6 +12,7 @@ from cranioface.engine.base import Refusal
 from cranioface.engine.example import example_landmarks, example_skull
 from cranioface.engine.fit.checks import check_landmarks
 from cranioface.engine.formats.landmark_files import LandmarkFile, read_landmarks
+from cranioface.engine.formats.mesh_files import read_mesh
 from cranioface.engine.formats.placing import placed_on
 from cranioface.engine.model.file import default_model
 
@@ -122,3 +123,9 @@ def test_an_astronomical_coordinate_is_refused(tmp_path):
     (tmp_path / "far.csv").write_text("name,x,y,z\nnasion,1e200,0,0\n")
     with pytest.raises(Refusal, match=r"line 2.*far away"):
         read_landmarks(tmp_path / "far.csv")
+
+
+def test_landmarks_in_another_unit_than_the_skull_are_told_so(shared):
+    skull = read_mesh(shared / "heads" / "cerr-head-neck" / "skull.ply")  # shrunk, most still touch the skull's base
+    with pytest.raises(Refusal, match="same position and units"):
+        read_onto(skull, read_landmarks(FILES[0].with_stem("cerr-head-neck")).landmarks.scaled(0.1))
