@@ -20,7 +20,6 @@ from .formats.output import make_folder
 from .formats.placing import placed_on
 from .formats.results import FACE, LANDMARKS, RECORD, case_record, read_error_band, write_results
 from .geometry.mesh import joined
-from .geometry.rigid import align
 from .model.file import default_model, read_model
 
 
@@ -78,18 +77,9 @@ def compare(arguments: Namespace) -> None:
     face, truth = read_mesh(arguments.face), read_mesh(arguments.true_skin)
     mm_per_unit = MM_PER_UNIT[arguments.units or infer_units(face)]
     face, truth = face.scaled(mm_per_unit), truth.scaled(mm_per_unit)
-    model = default_model()
-    average = model.mean_skin.vertices
-    if len(face.vertices) < len(average):
-        raise Refusal(f"{arguments.face.name} is not a face that Cranioface made. Give the reconstruction first.")
     band = read_error_band(arguments.face)
-    found = comparing.compare(
-        face,
-        truth,
-        align(face.vertices[: len(average)], average),
-        face.vertices[model.topology.skin_landmarks["pronasale"]],
-        band if band is not None and len(band) == len(face.vertices) else None,
-    )
+    band = band if band is not None and len(band) == len(face.vertices) else None
+    found = comparing.compare(face, truth, *comparing.locate(face, default_model()), band)
     print(f"mean distance     {found.mean_mm:.2f} mm")
     print(f"within {comparing.CLOSE_MM} mm     {found.within_close:.0%}")
     print(f"nose              {found.nose_mm:.2f} mm")

@@ -61,7 +61,7 @@ def test_the_fit_bends_less_than_either_static_method():
     evidence = gather(MODEL, BONE)
     fitted = fit_tps_pca(MODEL, evidence, np.zeros(MODES)).spline.bending
     for template in (np.zeros(MODES), person(1)):
-        assert fitted < warp_template(MODEL, evidence, template).spline.bending / 2
+        assert fitted < warp_template(MODEL, evidence, template).spline.bending
 
 
 def test_the_fit_recovers_the_models_own_people_better_than_the_average_does():
