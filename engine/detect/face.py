@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from ..anatomy.landmarks import Landmarks
-from ..base import Floats, Refusal, Result, Steps
+from ..base import Floats, Refusal, Steps, during
 from ..geometry.mesh import Mesh, cleaned, unit
 from ..geometry.surface import Surface
 from ..model.face_model import FaceModel
@@ -40,12 +40,12 @@ def detect_and_register(
     """`detect_face`, with the registration behind it, in the mesh's coordinates in millimetres."""
     yield 0.0, "Reading the scan"
     model, mesh = synthetic_model(), wound_outwards(cleaned(mesh, "The scan"))
-    rough, size = yield from _within(search_wound(mesh, mm_per_unit, known, classifiers), 0.05, 0.4)
+    rough, size = yield from during(0.05, 0.4, search_wound(mesh, mm_per_unit, known, classifiers))
     scan_mm = mesh.scaled(rough.mm_per_unit)
     placed = Landmarks.of(dict(zip(known.names, known.points * rough.mm_per_unit, strict=True)) if known else {})
     hints = replace(rough.landmarks, confidence=HINT_CONFIDENCE * rough.landmarks.confidence).overridden_by(placed)
     zoom = float(np.clip(size, *USUAL_RATIO)) / size  # the model spans adults only
-    registration = yield from _within(register_wound(scan_mm, model, rough.to_head, hints, zoom), 0.4, 0.95)
+    registration = yield from during(0.4, 0.95, register_wound(scan_mm, model, rough.to_head, hints, zoom))
     if registration.observed_share < LEAST_SHARE or registration.gap_mm > WIDEST_GAP_MM:
         raise Refusal("The mesh is not a face, or too little of one: skin cannot be laid on it. Choose a face scan.")
 
@@ -57,17 +57,6 @@ def detect_and_register(
         if name not in found
     }
     return Detection(rough.mm_per_unit, registration.to_head, found, absent), registration
-
-
-def _within(steps: Steps[Result], start: float, end: float) -> Steps[Result]:
-    """The same work, with its progress running from `start` to `end`."""
-    while True:
-        try:
-            share, doing = next(steps)
-        except StopIteration as stop:
-            result: Result = stop.value
-            return result
-        yield start + share * (end - start), doing
 
 
 def _landmarks(scan_mm: Mesh, model: FaceModel, registration: Registration) -> Landmarks:

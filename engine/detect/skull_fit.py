@@ -177,7 +177,8 @@ def _query(tree: KDTree, cloud: Cloud, reach: float) -> tuple[Floats, Ints]:
 
 def closeness(distance: Floats, reach: float) -> Floats:
     """Tukey's weight, which reaches zero at twice `reach`."""
-    return np.clip(1 - (distance / (2 * reach)) ** 2, 0, None) ** 3
+    inside: Floats = np.maximum(1 - (distance / (2 * reach)) ** 2, 0)
+    return inside * inside * inside
 
 
 def _along(target: Cloud, source: Cloud) -> Floats:

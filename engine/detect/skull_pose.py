@@ -120,7 +120,8 @@ def _sites(atlas: Atlas) -> Cloud:
 
 
 def _peaks(points: Floats, scores: Floats) -> list[int]:
-    peaks, scores = [], scores.copy()
+    peaks: list[int] = []
+    scores = scores.copy()
     while len(peaks) < PER_LANDMARK and np.isfinite(scores).any():
         peaks.append(int(scores.argmax()))
         scores[np.linalg.norm(points - points[peaks[-1]], axis=1) < APART_MM] = -np.inf

@@ -41,7 +41,7 @@ def examples_of(atlas: Atlas, fine: Cloud, views: Ints, shape: Floats, seed: int
 
 
 def synthetic_examples(template: Atlas) -> Iterator[Examples]:
-    """The real skulls are coarse and mostly lack the top of the vault; deformed copies of the example make up for it."""
+    """The real skulls are coarse and mostly lack the top of the vault; deformed examples make up for it."""
     skull = example_skull()
     gaps, nearest = KDTree(template.points).query(skull.vertices, 12)
     weights = 1 / (gaps**2 + 4)

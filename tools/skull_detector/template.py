@@ -11,9 +11,10 @@ from cranioface.engine.geometry.cloud import Cloud
 from cranioface.engine.geometry.mesh import unit
 from cranioface.engine.geometry.outer import outer_surface
 from cranioface.engine.model.atlas import Atlas
-from tools.example_skull.fields import Block
-from tools.example_skull.mandible import add_mandible
-from tools.example_skull.teeth import LOWER, UPPER, bite_height
+
+from ..example_skull.fields import Block
+from ..example_skull.mandible import add_mandible
+from ..example_skull.teeth import LOWER, UPPER, bite_height
 
 FACE_SPACING_MM, SIDE_SPACING_MM, VAULT_SPACING_MM = 2.5, 4.0, 7.0
 VOXEL_MM = 1.0
