@@ -29,7 +29,7 @@ def clear_bone(model: FaceModel, head: Shape, bone: Floats) -> Shape:
         normals = Mesh(head.skin, model.topology.triangles).vertex_normals[sites]
         points = head.skin[sites]
         needed = _bone_heights(points, grid.heights(points, normals)) + COVER_MM
-        pressed = np.flatnonzero(needed > 0.2)
+        pressed: Ints = np.flatnonzero(needed > 0.2)
         if not len(pressed):
             break
         pressed = _strongest(pressed, needed, model.mean_skin.vertices[sites])

@@ -37,7 +37,7 @@ def catmull_clark(quads: Ints) -> tuple[sparse.csr_array, Ints]:
     same = sparse.eye_array(count, format="csr")
     inner = _times(1 / valence**2, corners.T @ centres + 2 * ends.T @ middles) + _times(1 - 3 / valence, same)
     outer = same / 2 + ends.T @ _times(border, middles) / 4
-    vertex_points = _times(~on_border, inner) + _times(on_border, outer)
+    vertex_points = _times(1.0 - on_border, inner) + _times(1.0 * on_border, outer)
 
     on_edge = count + quad_edges
     centre = np.broadcast_to(count + len(edges) + np.arange(len(quads))[:, None], quads.shape)

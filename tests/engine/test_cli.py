@@ -4,6 +4,8 @@ import re
 import numpy as np
 import pytest
 import trimesh
+from scipy.spatial.transform import Rotation
+
 from cranioface.engine.anatomy.catalogue import site_of
 from cranioface.engine.cli import main
 from cranioface.engine.example import EXAMPLE_LANDMARKS, EXAMPLE_SKULL, example_landmarks, example_skull
@@ -12,7 +14,6 @@ from cranioface.engine.formats.mesh_files import read_mesh, write_ply
 from cranioface.engine.formats.results import read_error_band
 from cranioface.engine.geometry.mesh import Mesh
 from cranioface.engine.geometry.rigid import motion
-from scipy.spatial.transform import Rotation
 
 
 def run(*words):

@@ -2,6 +2,8 @@
 
 import numpy as np
 import pytest
+from scipy.spatial.transform import Rotation
+
 from cranioface.engine.anatomy.catalogue import site_of
 from cranioface.engine.anatomy.landmarks import Landmarks, opposite
 from cranioface.engine.anatomy.nose import nose_tip
@@ -15,7 +17,6 @@ from cranioface.engine.fit.tps_pca import fit_tps_pca, warp_template
 from cranioface.engine.geometry.mesh import Mesh
 from cranioface.engine.geometry.rigid import motion, transformed
 from cranioface.engine.model.file import default_model
-from scipy.spatial.transform import Rotation
 
 MODEL = default_model()
 MODES = MODEL.gaussian.modes.shape[1]

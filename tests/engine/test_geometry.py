@@ -1,6 +1,11 @@
 import numpy as np
 import pytest
 import trimesh
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy.interpolate import RBFInterpolator
+from scipy.spatial.transform import Rotation
+
 from cranioface.engine.base import Refusal
 from cranioface.engine.geometry.mesh import Mesh, cleaned
 from cranioface.engine.geometry.rigid import align, motion, robust_align, scale_of, transformed
@@ -8,10 +13,6 @@ from cranioface.engine.geometry.sphere import sphere
 from cranioface.engine.geometry.spline import Spline
 from cranioface.engine.geometry.subdivide import catmull_clark
 from cranioface.engine.geometry.surface import Surface
-from hypothesis import given
-from hypothesis import strategies as st
-from scipy.interpolate import RBFInterpolator
-from scipy.spatial.transform import Rotation
 
 seeds = st.integers(0, 10_000)
 

@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+
 from cranioface.engine.anatomy.profile import Profile
 from cranioface.engine.base import Refusal
 from cranioface.engine.model.file import default_model, read_model, write_model

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+
 from cranioface.engine.fit.methods import DEFAULT_METHOD
 from cranioface.engine.fit.reconstruct import reconstruct
 from cranioface.engine.formats.landmark_files import read_landmarks
