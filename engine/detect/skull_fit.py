@@ -18,13 +18,14 @@ from ..model.atlas import Atlas, jaw_opening
 
 SPACING_MM = 2.2  # of the skull's points
 NORMAL_MM = 6.0  # a normal turned by one radian counts as this far away
+SLACK = 0.7  # a match may be this much farther than the nearest, which seldom happens and halves the search
 OPENINGS = (-8, -4, 0, 4, 8, 12, 16, 20, 25, 30)  # degrees
 JAW_CLEAR_MM = 17.0
 JAW_FOUND = 0.2  # the share of that part which must find bone; half a jaw has about 0.4
 TEETH_WEIGHT = 0.4  # teeth may be missing, and fillings streak
 # Rounds, modes in play, every how-manieth point, the gap at which a match fades (mm), the noise of a match (mm).
-CRANIUM_STAGES = ((5, 1, 6, 14.0, 8.0), (5, 40, 4, 9.0, 6.0))
-WHOLE_STAGES = ((5, 90, 3, 8.0, 4.0), (5, 200, 2, 5.5, 3.0), (6, None, 1, 4.0, 2.2))
+CRANIUM_STAGES = ((4, 1, 8, 14.0, 8.0), (4, 40, 6, 9.0, 6.0))
+WHOLE_STAGES = ((4, 90, 4, 8.0, 4.0), (4, 200, 3, 5.5, 3.0), (4, None, 1, 4.0, 2.2))
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,7 +68,8 @@ def fit_atlas(atlas: Atlas, bone: Bone, to_head: Floats, known: Landmarks | None
         rows = rows if whole and fit.has_jaw else rows[~atlas.on_jaw[rows]]
         if count is not None:  # missing teeth would drag the gums along, so teeth join only at the end
             rows = rows[~atlas.on_teeth[rows]]
-        modes = np.ascontiguousarray(fit.modes[rows, :, :count])
+        modes = fit.modes[:, :, :count]
+        modes = modes[: len(rows)] if len(rows) == atlas.surface_size else modes[rows]  # spares a large copy
         for step in range(rounds):
             yield (number + step / rounds) / len(stages), "Fitting the atlas"
             fit.step(rows, modes, reach, noise / np.sqrt(stride), both_ways=whole)
@@ -83,7 +85,7 @@ class _Fit:
         self.opening, self.has_jaw = 0.0, False
 
     def points(self) -> Floats:
-        return self.mean + (self.modes.reshape(-1, self.modes.shape[2]) @ self.coefficients).reshape(-1, 3)
+        return self.mean + _displaced(self.modes, self.coefficients)
 
     def open_jaw(self) -> None:
         """Turn the jaw to the angle at which it finds most bone. Linear modes could not swing it that far."""
@@ -114,12 +116,14 @@ class _Fit:
     def step(self, rows: Ints, modes: Floats, reach: float, noise: float, *, both_ways: bool) -> None:
         """One Gauss-Newton step on the coefficients and the pose."""
         count = modes.shape[2]
-        shape = Cloud(self.mean[rows] + modes @ self.coefficients[:count], self.normals[rows])
+        shape = Cloud(self.mean[rows] + _displaced(modes, self.coefficients[:count]), self.normals[rows])
         gaps, weights = self._pull(shape, reach, both_ways)
         weights = np.sqrt(weights * np.where(self.atlas.on_teeth[rows], TEETH_WEIGHT, 1)) / noise
         directions = (shape.normals * weights[:, None]).astype(np.float32)
         rigid = np.hstack([directions, np.cross(shape.points, directions)])
-        design = np.hstack([np.matmul(directions[:, None], modes)[:, 0], rigid], dtype=np.float32)
+        design = np.empty((len(rows), count + 6), np.float32)
+        np.matmul(directions[:, None], modes, out=design[:, None, :count])
+        design[:, count:] = rigid
         wanted = gaps * weights
         if len(self.known):
             index = self.atlas.index(self.known.names)
@@ -166,12 +170,18 @@ class _Fit:
         return BoneMatch(to_head, shape.points, shape.normals, gaps, support, self.opening, strain)
 
 
+def _displaced(modes: Floats, coefficients: Floats) -> Floats:
+    return (modes.reshape(-1, len(coefficients)) @ coefficients).reshape(-1, 3)
+
+
 def _oriented_tree(cloud: Cloud) -> KDTree:
-    return KDTree(np.hstack([cloud.points, NORMAL_MM * cloud.normals]), balanced_tree=False)
+    return KDTree(np.hstack([cloud.points, NORMAL_MM * cloud.normals]), leafsize=24, balanced_tree=False)
 
 
 def _query(tree: KDTree, cloud: Cloud, reach: float) -> tuple[Floats, Ints]:
-    distance, rows = tree.query(np.hstack([cloud.points, NORMAL_MM * cloud.normals]), distance_upper_bound=reach)
+    places = np.hstack([cloud.points, NORMAL_MM * cloud.normals])
+    distance, rows = tree.query(places, eps=SLACK, distance_upper_bound=reach * (1 + SLACK))
+    distance[distance > reach] = np.inf
     return distance, np.where(np.isfinite(distance), rows, 0)
 
 

@@ -84,7 +84,7 @@ def find_poses(atlas: Atlas, classifiers: Classifiers, bone: Bone) -> Steps[list
         tried.append(settle(atlas, bone, pose))
     best: list[Floats] = []
     for _, pose in sorted(tried, key=lambda each: -each[0]):
-        if all(_apart(pose, other) > AGREEMENT_MM for other in best):
+        if _is_new(pose, best):
             best.append(pose)
     return best
 
@@ -145,7 +145,7 @@ def _consensus(found: Cloud, sites: Cloud, landmark: Ints) -> list[Floats]:
     poses: list[Floats] = []
     for best in np.argsort(-agreement)[: 10 * POSES_TRIED]:
         pose = motion(turns[best], shifts[best])
-        if all(_apart(pose, other) > AGREEMENT_MM for other in poses):
+        if _is_new(pose, poses):
             poses.append(pose)
         if len(poses) == POSES_TRIED or agreement[best] < 0.45 * agreement.max():
             break
@@ -161,7 +161,8 @@ def _pair_frames(cloud: Cloud, first: Ints, second: Ints) -> tuple[Floats, Float
     return np.stack([along, across, np.cross(along, across)], axis=1), np.linalg.norm(line, axis=1), cosines
 
 
-def _apart(a: Floats, b: Floats) -> float:
-    """How far two poses disagree about the face and ears, in mm."""
-    places = np.array([[0.0, -90, 30], [0, -90, -50], [60, 0, 0], [-60, 0, 0]])
-    return float(np.linalg.norm(transformed(places, a @ np.linalg.inv(b)) - places, axis=1).max())
+def _is_new(pose: Floats, others: list[Floats]) -> bool:
+    """Whether the pose disagrees with each of the others about the face or the ears."""
+    places = np.array([[0.0, -90, 30, 1], [0, -90, -50, 1], [60, 0, 0, 1], [-60, 0, 0, 1]]).T
+    moved = np.reshape(others, (-1, 4, 4)) @ np.linalg.solve(pose, places)
+    return bool((np.linalg.norm(moved - places, axis=1).max(axis=1) > AGREEMENT_MM).all())

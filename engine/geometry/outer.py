@@ -43,19 +43,19 @@ def outer_surface(mesh_mm: Mesh) -> tuple[Cloud, Ints]:
     for frame in _view_frames():
         (u, v, depth), (nu, nv, nd) = (frame @ each for each in columns)
         u, v = (u - u.min()) / np.float32(PIXEL_MM), (v - v.min()) / np.float32(PIXEL_MM)
-        row, column = u.astype(np.int32), v.astype(np.int32)
-        pixel = row * np.intp(column.max() + 1) + column
+        row, column = np.floor(u), np.floor(v)
+        pixel = row.astype(np.intp) * (int(column.max()) + 1) + column.astype(np.intp)
         # Carry each depth along its own plane to the middle of the pixel, so that a slope does not hide itself.
         square_on = np.abs(nd) > GRAZING
-        slope = np.divide(np.float32(PIXEL_MM), nd, out=np.zeros_like(nd), where=square_on)
-        depth += slope * (nu * (u - row - 0.5).astype(np.float32) + nv * (v - column - 0.5).astype(np.float32))
-        for side in (1, -1):
-            height = side * depth
+        slope = square_on * np.float32(PIXEL_MM) / (nd + np.float32(2) * ~square_on)
+        depth += slope * (nu * (u - row - 0.5) + nv * (v - column - 0.5))
+        sunk = ~square_on * np.float32(PIXEL_MM)
+        for height, facing in ((depth, nd > 0), (-depth, nd < 0)):
             top = np.full(pixel.max() + 1, -np.inf, np.float32)
-            np.maximum.at(top, pixel, np.where(square_on, height, height - np.float32(PIXEL_MM)))
-            seen = square_on & (height > top[pixel] - np.float32(LAYER_MM))
-            front += seen & (side * nd > 0)
-            back += seen & (side * nd < 0)
+            np.maximum.at(top, pixel, height - sunk)
+            seen = square_on & (height > (top - np.float32(LAYER_MM)).take(pixel))
+            front += seen & facing
+            back += seen & ~facing
     # Where a sheet is in view from both sides only its winding can decide, taken the way that bulges outwards.
     outwards = ((front + back) * (columns[0] * columns[1]).sum(axis=0)).sum() >= 0
     forwards = np.where((front > 0) & (back > 0), outwards, front > 0)

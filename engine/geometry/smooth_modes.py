@@ -7,6 +7,8 @@ from scipy.spatial.distance import cdist
 
 from ..base import Floats
 
+ROWS_AT_ONCE = 128  # few enough to stay in the cache
+
 
 def smooth_modes(
     points: Floats, knots: Floats, scales: Sequence[tuple[float, float]], count: int, asymmetry: float
@@ -21,23 +23,27 @@ def smooth_modes(
     mirrored = knots * np.r_[-1, np.ones(knots.shape[1] - 1)]
 
     def kernel(a: Floats, b: Floats) -> Floats:
-        squares = cdist(a, b, "sqeuclidean").astype(np.float32)
-        return np.sum([sd**2 * np.exp(squares / np.float32(-(length**2))) for length, sd in scales], axis=0) / 2
+        total = np.zeros((len(a), len(b)), np.float32)
+        for start in range(0, len(a), ROWS_AT_ONCE):
+            block = slice(start, start + ROWS_AT_ONCE)
+            squares = cdist(a[block], b, "sqeuclidean").astype(np.float32)
+            for length, sd in scales:  # the floor keeps clear of subnormal numbers, which are slow
+                total[block] += sd**2 / 2 * np.exp(np.maximum(squares * np.float32(-(length**-2)), -30))
+        return total
 
     own, other = kernel(points, knots), kernel(points, mirrored)
-    fields = []  # (variance over the knots, axis, values at the points)
+    among, across = kernel(knots, knots).astype(float), kernel(knots, mirrored)
+    bases, variances, sizes = [], [], []  # the last two have a column for each axis
     for parity in (1, -1):
-        values, vectors = np.linalg.eigh(np.float64(1) * kernel(knots, knots) + parity * kernel(knots, mirrored))
+        values, vectors = np.linalg.eigh(among + parity * across)
         values, vectors = values[::-1][: count // 2], vectors[:, ::-1][:, : count // 2]
-        basis = (own + parity * other) @ (vectors / np.sqrt(np.maximum(values, 1e-3))).astype(np.float32)
-        for axis in range(3):
-            size = 1.0 if (axis == 0) == (parity == -1) else asymmetry
-            fields += [(value * size, axis, size * field) for value, field in zip(values, basis.T, strict=True)]
-    fields.sort(key=lambda field: -field[0])
-    modes = np.zeros((count, 3, len(points)), np.float32)
-    for mode, (_, axis, field) in zip(modes, fields, strict=False):
-        mode[axis] = field
-    return np.ascontiguousarray(modes.T)
+        bases.append((own + parity * other) @ (vectors / np.sqrt(np.maximum(values, 1e-3))).astype(np.float32))
+        sizes.append(np.tile([asymmetry, 1, 1] if parity == 1 else [1, asymmetry, asymmetry], (len(values), 1)))
+        variances.append(values[:, None] * sizes[-1])
+    field, axis = np.divmod(np.argsort(-np.vstack(variances).ravel(), kind="stable")[:count], 3)
+    directions = (np.eye(3)[:, axis] * np.vstack(sizes)[field, axis]).astype(np.float32)
+    modes: Floats = np.hstack(bases).take(field, axis=1)[:, None] * directions
+    return modes
 
 
 def rigid_modes(points: Floats) -> Floats:
