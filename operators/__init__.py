@@ -2,9 +2,9 @@
 
 import bpy
 
-from . import face, importing, landmarks, pegs, placing, reconstruct, skull
+from . import detect, face, importing, landmarks, pegs, placing, reconstruct, skull
 
-MODULES = (importing, skull, landmarks, placing, pegs, reconstruct, face)
+MODULES = (importing, skull, landmarks, placing, detect, pegs, reconstruct, face)
 
 
 def register() -> None:

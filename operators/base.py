@@ -6,7 +6,7 @@ import bpy
 from bpy.types import Context, Operator
 
 from ..engine.base import Refusal
-from ..scene.case import active_case
+from ..scene.case import active_case, active_subject
 
 
 class BaseOperator(Operator):
@@ -47,10 +47,24 @@ class CaseOperator(BaseOperator):
         return True
 
 
+class SubjectOperator(BaseOperator):
+    """Like `CaseOperator`, for a skull or a face scan. `run` gets it from `require_subject`."""
+
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        if active_subject(context) is None:
+            cls.poll_message_set("Import a skull or a face scan first")
+            return False
+        return True
+
+
 def leave_mode(context: Context) -> Any:  # noqa: ANN401
     """Switch to Object Mode, and return the mode that was left."""
     active = context.view_layer.objects.active
     mode = active.mode if active else "OBJECT"
     if mode != "OBJECT":
         bpy.ops.object.mode_set(mode="OBJECT")
+        # A stroke's undo step restores nothing when undo lands on it from Object Mode. Without a whole step
+        # in between, undoing the operator would take the strokes away with it.
+        bpy.ops.ed.undo_push(message="Object Mode")
     return mode

@@ -28,9 +28,7 @@ class CRANIOFACE_OT_reset_sliders(FaceOperator):
     bl_description = "Return BMI, age, sex and every mode to the fitted face. The sculpt is kept"
 
     def run(self, context: Context) -> None:
-        skin = self.skin(context)
-        self.mark_undo()
-        sliders.reset(skin)
+        sliders.reset(self.skin(context))
 
 
 class CRANIOFACE_OT_sculpt(FaceOperator):
@@ -51,7 +49,6 @@ class CRANIOFACE_OT_clear_sculpt(FaceOperator):
         skin = self.skin(context)
         if not face_keys.is_face(skin):
             raise Refusal("The face has lost its shape keys, so its strokes are part of the mesh. Reconstruct again.")
-        self.mark_undo()
         sculpt.clear(skin)
         return "Sculpt cleared. Undo brings it back"
 

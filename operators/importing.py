@@ -1,14 +1,14 @@
 """Bringing in a skull, its jaw, a face scan, or the example."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
-from bpy.props import EnumProperty
+from bpy.props import BoolProperty, EnumProperty
 from bpy.types import Context, Object
 
 from ..engine.base import Refusal
 from ..scene import landmarks, skull, view
-from ..scene.case import Case, case_frame, cases, require_case, shown_bone
+from ..scene.case import UNIT_NAMES, Case, active_case, case_frame, cases, require_case, scan_of, shown_bone
 from ..scene.objects import alive, mesh_of, relative, world_of
 from .base import BaseOperator, CaseOperator
 from .files import FileChooser, file_filter
@@ -21,7 +21,6 @@ STAND_IN_MM = 200.0
 # From half a small jaw to a whole one with room to spare: in millimetres, and against a skull of any size.
 JAW_EXTENT_MM = (50.0, 200.0)
 JAW_SHARE = (0.25, 1.0)
-UNIT_NAMES = {"mm": "Millimetres", "cm": "Centimetres", "m": "Metres", "in": "Inches"}
 UNITS = (
     ("AUTO", "Automatic", "Infer the units from the size. A jaw takes the skull's"),
     *((unit.upper(), name, f"The file is in {name.lower()}") for unit, name in UNIT_NAMES.items()),
@@ -29,26 +28,35 @@ UNITS = (
 PART_NAMES = {"jaw": "jaw", "scan": "face scan"}
 
 
-def _size_of(mesh: "Mesh", units: str) -> tuple[float, str]:
-    """Millimetres per unit, and how that was settled; with no such text, the figure is a stand-in."""
+class _Size(NamedTuple):
+    mm_per_unit: float
+    basis: str  # how it was settled; with no such text, the figure is a stand-in
+    guessed: bool = False  # detection may overrule it
+
+    def note(self, case: Case) -> None:
+        case.size_known, case.size_basis = bool(self.basis), self.basis
+        case.guessed_mm = self.mm_per_unit if self.guessed else 0
+
+
+def _size_of(mesh: "Mesh", units: str) -> _Size:
     from ..engine.anatomy.size import MM_PER_UNIT, check_extent, extent, infer_units
 
     if units != "AUTO":
         check_extent(mesh.scaled(MM_PER_UNIT[units.lower()]))
-        return MM_PER_UNIT[units.lower()], f"{UNIT_NAMES[units.lower()]}, as stated"
+        return _Size(MM_PER_UNIT[units.lower()], f"{UNIT_NAMES[units.lower()]}, as stated")
     try:
         unit = infer_units(mesh)
     except Refusal:
-        return STAND_IN_MM / extent(mesh), ""
-    return MM_PER_UNIT[unit], f"{UNIT_NAMES[unit]}, inferred from the size"
+        return _Size(STAND_IN_MM / extent(mesh), "", guessed=True)
+    return _Size(MM_PER_UNIT[unit], f"{UNIT_NAMES[unit]}, inferred from the size", guessed=True)
 
 
-def _open(context: Context, case: Case, size_basis: str) -> str:
-    case.size_known, case.size_basis = bool(size_basis), size_basis
+def _open(context: Context, case: Case, size: _Size) -> str:
+    size.note(case)
     view.make_active(context, case)
     view.hide_startup_cube(context)
     view.look_from_front(context, case)
-    return f"{case.title}: {size_basis.lower() or 'size unknown. Scale it from a measured distance'}"
+    return f"{case.title}: {size.basis.lower() or 'size unknown'}"
 
 
 def _check_vacant(case: Case, part: str) -> None:
@@ -69,7 +77,7 @@ def _check_jaw(case: Case, jaw_mm: "Mesh") -> None:
 
 
 class MeshChooser(FileChooser):
-    filter_glob: file_filter(".stl", ".obj", ".ply", ".glb", ".gltf")
+    filter_glob: file_filter(".stl", ".obj", ".ply", ".glb", ".gltf", ".wrl", ".vrml", ".wrz")
     units: EnumProperty(name="Units", items=UNITS, options={"SKIP_SAVE"})
 
     def mesh(self) -> "Mesh":
@@ -81,12 +89,12 @@ class MeshChooser(FileChooser):
 class CRANIOFACE_OT_import_skull(MeshChooser):
     bl_idname = "cranioface.import_skull"
     bl_label = "Import Skull"
-    bl_description = "Start a case from an STL, OBJ, PLY or glTF file"
+    bl_description = "Start a case from an STL, OBJ, PLY, glTF or VRML file"
 
     def run(self, context: Context) -> str:
         mesh = self.mesh()
-        mm_per_unit, basis = _size_of(mesh, self.units)
-        return _open(context, skull.import_skull(context, self.path().stem, mesh, mm_per_unit), basis)
+        size = _size_of(mesh, self.units)
+        return _open(context, skull.import_skull(context, self.path().stem, mesh, size.mm_per_unit), size)
 
 
 class CRANIOFACE_OT_import_jaw(MeshChooser, CaseOperator):
@@ -106,18 +114,30 @@ class CRANIOFACE_OT_import_jaw(MeshChooser, CaseOperator):
         return "Jaw added. Check that it sits in its joints"
 
 
-class CRANIOFACE_OT_import_scan(MeshChooser, CaseOperator):
+class CRANIOFACE_OT_import_scan(MeshChooser):
     bl_idname = "cranioface.import_scan"
     bl_label = "Import Face Scan"
-    bl_description = "Add a face scan to look at beside the result. The reconstruction never reads it"
+    bl_description = "Bring in a face scan, to find its landmarks or to look at. The reconstruction never reads it"
+
+    alone: BoolProperty(
+        description="Start a case, even if there is a skull to add it to", options={"HIDDEN", "SKIP_SAVE"}
+    )
 
     def run(self, context: Context) -> str:
+        if self.alone or active_case(context) is None:
+            mesh = self.mesh()
+            size = _size_of(mesh, self.units)
+            scan = skull.import_skull(context, self.path().stem, mesh, size.mm_per_unit, is_scan=True)
+            return _open(context, scan, size)
         case = require_case(context)
         _check_vacant(case, "scan")
         mesh = self.mesh()
-        mm_per_unit, basis = _size_of(mesh, self.units)
-        skull.import_part(case, "scan", self.path().stem, mesh, mm_per_unit if basis else case.mm_per_unit)
-        return f"Face scan added: {basis.lower() or 'in the units of the skull'}"
+        size = _size_of(mesh, self.units)
+        if not size.basis:
+            size = _Size(case.mm_per_unit, "In the units of the skull", guessed=True)
+        skull.import_part(case, "scan", self.path().stem, mesh, size.mm_per_unit)
+        size.note(scan_of(case, context.scene))
+        return f"Face scan added: {size.basis.lower()}"
 
 
 class CRANIOFACE_OT_use_selected(BaseOperator):
@@ -139,9 +159,9 @@ class CRANIOFACE_OT_use_selected(BaseOperator):
         from ..engine.geometry.mesh import cleaned
 
         obj = self._free_object(context)
-        if self.part == "SKULL":
-            mm_per_world_unit, basis = self._size(context, cleaned(mesh_of(obj, world_of(obj)), obj.name))
-            return _open(context, skull.adopt_skull(context, obj, mm_per_world_unit), basis)
+        if self.part == "SKULL" or (self.part == "SCAN" and active_case(context) is None):
+            size = self._size(context, cleaned(mesh_of(obj, world_of(obj)), obj.name))
+            return _open(context, skull.adopt_skull(context, obj, size.mm_per_unit, self.part == "SCAN"), size)
         case, part = require_case(context), self.part.lower()
         _check_vacant(case, part)
         if case.skull in obj.children_recursive:
@@ -150,6 +170,8 @@ class CRANIOFACE_OT_use_selected(BaseOperator):
         if part == "jaw":
             _check_jaw(case, mesh)
         skull.adopt_part(case, part, obj)
+        if part == "scan":  # or the landmark panel would turn to the scan
+            view.make_active(context, case)
         return f"{obj.name} is the case's {PART_NAMES[part]}"
 
     @staticmethod
@@ -167,13 +189,13 @@ class CRANIOFACE_OT_use_selected(BaseOperator):
         return obj
 
     @staticmethod
-    def _size(context: Context, mesh: "Mesh") -> tuple[float, str]:
+    def _size(context: Context, mesh: "Mesh") -> _Size:
         """The scene's own unit if that gives a whole head: Blender's importers often ignore it."""
         from ..engine.anatomy.size import WHOLE_HEAD_MM, extent
 
         scene_mm = skull.scene_mm(context.scene)
         if WHOLE_HEAD_MM[0] <= extent(mesh) * scene_mm <= WHOLE_HEAD_MM[1]:
-            return scene_mm, "The scene's units"
+            return _Size(scene_mm, "The scene's units")
         return _size_of(mesh, "AUTO")
 
 
@@ -188,7 +210,7 @@ class CRANIOFACE_OT_load_example(BaseOperator):
         case = skull.import_skull(context, "Synthetic Example", example_skull(), 1.0)
         case.synthetic = True
         landmarks.put_all(case, example_landmarks(), "EXAMPLE")
-        _open(context, case, UNIT_NAMES["mm"])
+        _open(context, case, _Size(1.0, UNIT_NAMES["mm"]))
         return "Loaded a synthetic skull with its landmarks. Press Reconstruct"
 
 

@@ -11,8 +11,8 @@ from ..engine.anatomy.catalogue import label_of
 from ..engine.anatomy.landmarks import opposite
 from ..engine.base import Refusal
 from ..scene import landmarks
-from ..scene.case import Case, active_case, bone_mesh, case_landmarks, placed_rows, require_case, shown_bone
-from .base import CaseOperator
+from ..scene.case import Case, active_subject, bone_mesh, case_landmarks, placed_rows, require_subject, shown_bone
+from .base import SubjectOperator
 from .files import FileChooser, file_filter
 
 _SUFFIXES = {"CSV": ".csv", "FCSV": ".fcsv", "MARKUPS": ".mrk.json"}
@@ -22,7 +22,7 @@ def landmark_argument() -> Any:  # noqa: ANN401
     return StringProperty(description="Such as gonion_left; the current one if empty", options={"HIDDEN", "SKIP_SAVE"})
 
 
-class CRANIOFACE_OT_skip_landmark(CaseOperator):
+class CRANIOFACE_OT_skip_landmark(SubjectOperator):
     bl_idname = "cranioface.skip_landmark"
     bl_label = "Skip"
     bl_description = "Leave this landmark out, because its bone is missing or unclear, and go on to the next"
@@ -31,7 +31,7 @@ class CRANIOFACE_OT_skip_landmark(CaseOperator):
     name: landmark_argument()
 
     def run(self, context: Context) -> None:
-        case = require_case(context)
+        case = require_subject(context)
         name = landmarks.named(case, self.name)
         # Skipping past a placed landmark keeps it.
         if name not in case_landmarks(case):
@@ -40,7 +40,7 @@ class CRANIOFACE_OT_skip_landmark(CaseOperator):
         landmarks.advance(case)
 
 
-class CRANIOFACE_OT_remove_landmark(CaseOperator):
+class CRANIOFACE_OT_remove_landmark(SubjectOperator):
     bl_idname = "cranioface.remove_landmark"
     bl_label = "Remove"
     bl_options = {"UNDO"}
@@ -53,7 +53,7 @@ class CRANIOFACE_OT_remove_landmark(CaseOperator):
         return "Take every landmark off the bone" if properties.every else "Take this landmark off the bone"
 
     def run(self, context: Context) -> None:
-        case = require_case(context)
+        case = require_subject(context)
         for name in case.landmarks.keys() if self.every else [landmarks.named(case, self.name)]:
             landmarks.clear(case, name)
         if self.every:
@@ -61,7 +61,7 @@ class CRANIOFACE_OT_remove_landmark(CaseOperator):
         landmarks.redraw(case)
 
 
-class CRANIOFACE_OT_mirror_landmark(CaseOperator):
+class CRANIOFACE_OT_mirror_landmark(SubjectOperator):
     bl_idname = "cranioface.mirror_landmark"
     bl_label = "Mirror"
     bl_options = {"UNDO"}
@@ -79,7 +79,9 @@ class CRANIOFACE_OT_mirror_landmark(CaseOperator):
         from ..engine.anatomy.mirror import REACH_MM, mirrored
         from ..engine.model.file import default_model
 
-        case = require_case(context)
+        case = require_subject(context)
+        if case.is_scan:
+            raise Refusal("Only a skull's landmarks can be mirrored. Place this one on the scan, or skip it.")
         sources = self._all_sources(case) if self.every else [self._source(case, landmarks.named(case, self.name))]
         found = mirrored(case_landmarks(case), sources, bone_mesh(case), default_model().mean_landmarks)
         missed = ", ".join(label_of(opposite(name)) for name in sources if opposite(name) not in found)
@@ -92,7 +94,7 @@ class CRANIOFACE_OT_mirror_landmark(CaseOperator):
     @staticmethod
     def _all_sources(case: Case) -> list[str]:
         placed = case_landmarks(case)
-        skipped = {row.name for row in case.landmarks if row.state == "SKIPPED"}
+        skipped = {row.name for row in case.landmarks if row.state in ("SKIPPED", "ABSENT")}
         sources = [name for name in placed.names if opposite(name) not in {*placed.names, *skipped}]
         if not sources:
             raise Refusal("There is nothing to mirror: no open landmark has its other side placed.")
@@ -113,7 +115,7 @@ class CRANIOFACE_OT_mirror_landmark(CaseOperator):
         return sides[0].name
 
 
-class CRANIOFACE_OT_import_landmarks(FileChooser, CaseOperator):
+class CRANIOFACE_OT_import_landmarks(FileChooser, SubjectOperator):
     bl_idname = "cranioface.import_landmarks"
     bl_label = "Import Landmarks"
     bl_description = "Read landmarks from a CSV or 3D Slicer file. They replace those of the same name"
@@ -123,17 +125,19 @@ class CRANIOFACE_OT_import_landmarks(FileChooser, CaseOperator):
     def run(self, context: Context) -> str:
         from ..engine.formats.landmark_files import read_landmarks
         from ..engine.formats.placing import placed_on
+        from ..engine.formats.scan_placing import placed_on_scan
 
-        case = require_case(context)
-        found, notes = placed_on(shown_bone(case), read_landmarks(self.path()), case.mm_per_unit)
+        case = require_subject(context)
+        place = placed_on_scan if case.is_scan else placed_on
+        found, notes = place(shown_bone(case), read_landmarks(self.path()), case.mm_per_unit)
         landmarks.put_all(case, found, "FILE")
         return " ".join([f"Read {len(found)} landmarks.", *notes])
 
 
-class CRANIOFACE_OT_export_landmarks(FileChooser, CaseOperator):
+class CRANIOFACE_OT_export_landmarks(FileChooser, SubjectOperator):
     bl_idname = "cranioface.export_landmarks"
     bl_label = "Export Landmarks"
-    bl_description = "Write the landmarks in the coordinates and units of the skull's file"
+    bl_description = "Write the landmarks in the coordinates and units of the mesh's file"
     bl_options = set()
 
     filter_glob: file_filter(".csv", ".fcsv", ".json")
@@ -150,7 +154,7 @@ class CRANIOFACE_OT_export_landmarks(FileChooser, CaseOperator):
     )
 
     def invoke(self, context: Context, event: Event) -> set[Any]:
-        self.filepath = f"{bpy.path.clean_name(active_case(context).title)}_landmarks{_SUFFIXES[self.file_format]}"
+        self.filepath = f"{bpy.path.clean_name(active_subject(context).title)}_landmarks{_SUFFIXES[self.file_format]}"
         self._listed_format = self.file_format
         return super().invoke(context, event)
 
@@ -170,7 +174,7 @@ class CRANIOFACE_OT_export_landmarks(FileChooser, CaseOperator):
     def run(self, context: Context) -> str:
         from ..engine.formats.landmark_files import write_landmarks
 
-        case = require_case(context)
+        case = require_subject(context)
         placed = case_landmarks(case)
         if not len(placed):
             raise Refusal("No landmark is placed yet, so there is nothing to export.")

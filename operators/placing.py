@@ -7,16 +7,15 @@ import numpy as np
 from bpy.props import FloatVectorProperty
 from bpy.types import Context, Event, Region, SpaceView3D
 
-from ..engine.anatomy.catalogue import label_of, site_of
 from ..engine.base import Refusal
 from ..engine.geometry.rigid import transformed
 from ..scene import landmarks, picking
-from ..scene.case import Case, active_case, case_frame, case_landmarks, fault_of, require_case
+from ..scene.case import Case, active_subject, case_frame, case_landmarks, fault_of, require_subject
 from ..scene.markers import show_markers
 from ..scene.objects import world_of
-from ..scene.skull import take_as_shown
+from ..scene.skull import is_untouched, take_as_shown
 from . import viewport
-from .base import CaseOperator, leave_mode
+from .base import SubjectOperator, leave_mode
 from .landmarks import landmark_argument
 
 KEYS_HINT = "Click: place    Drag: move    S: skip    M: mirror    X: remove    Up, Down: choose    Esc: done"
@@ -29,10 +28,10 @@ def is_placing() -> bool:
     return bool(CRANIOFACE_OT_place_landmark.captions)
 
 
-class CRANIOFACE_OT_place_landmark(CaseOperator):
+class CRANIOFACE_OT_place_landmark(SubjectOperator):
     bl_idname = "cranioface.place_landmark"
     bl_label = "Place Landmarks"
-    bl_description = "Click on the bone to place each landmark in turn, and drag any to move it. You can still orbit"
+    bl_description = "Click on the mesh to place each landmark in turn, and drag any to move it. You can still orbit"
     bl_options = {"UNDO"}
 
     name: landmark_argument()
@@ -54,16 +53,17 @@ class CRANIOFACE_OT_place_landmark(CaseOperator):
     def run(self, context: Context) -> None:
         from ..engine.anatomy.on_bone import OFF_BONE_MM
 
-        case = require_case(context)
+        case = require_subject(context)
         name = landmarks.named(case, self.name)
         if not self.properties.is_property_set("location"):
             raise Refusal("No location is given. Pass one, or invoke the tool and click on the bone.")
         _start(case)
         point, on_jaw = transformed(np.array(self.location), np.linalg.inv(world_of(case_frame(case)))), False
-        if site_of(name).on_bone:
+        if landmarks.on_surface(case, name):
             (on_bone,), (on_jaw,) = landmarks.nearest_bone(case, point[None])
             if (gap := np.linalg.norm(on_bone - point)) > OFF_BONE_MM:
-                raise Refusal(f"That place is {gap:.0f} mm from the bone. Put {label_of(name)} on the skull.")
+                what = "scan" if case.is_scan else "bone"
+                raise Refusal(f"That place is {gap:.0f} mm from the {what}. Put {landmarks.label(case, name)} on it.")
             point = on_bone
         landmarks.put(case, name, point, bool(on_jaw), "ARTIST")
         landmarks.choose(case, name)
@@ -75,7 +75,7 @@ class CRANIOFACE_OT_place_landmark(CaseOperator):
         if self.stop_asked:  # a second press of the button
             return {"CANCELLED"}
         try:
-            case = require_case(context)
+            case = require_subject(context)
         except Refusal as refusal:
             return self.refuse(refusal)
         leave_mode(context)
@@ -96,7 +96,7 @@ class CRANIOFACE_OT_place_landmark(CaseOperator):
             viewport.redraw(context)
 
     def modal(self, context: Context, event: Event) -> set[Any]:
-        case = active_case(context)
+        case = active_subject(context)
         region = viewport.view_under(context, event)
         leaving = event.value == "PRESS" and event.type in ("ESC", "RET", "NUMPAD_ENTER", "RIGHTMOUSE") and region
         if leaving or self.stop_asked or case is None or fault_of(case) or context.mode != "OBJECT":
@@ -144,7 +144,9 @@ class CRANIOFACE_OT_place_landmark(CaseOperator):
         if name is None:
             name = self._was_current
             if name in case_landmarks(case):  # a stray click must not carry it across the skull
-                raise Refusal(f"{label_of(name)} is placed. Drag its ball, or press S to go on to the next.")
+                raise Refusal(
+                    f"{landmarks.label(case, name)} is placed. Drag its ball, or press S to go on to the next."
+                )
             self._moved = _move(context, case, name, ray)
             if not self._moved:
                 return
@@ -168,24 +170,32 @@ class CRANIOFACE_OT_place_landmark(CaseOperator):
             elif name == self._was_current:
                 landmarks.advance(case)
             landmarks.redraw(case)
-            bpy.ops.ed.undo_push(message=f"Place {label_of(name)}")
+            bpy.ops.ed.undo_push(message=f"Place {landmarks.label(case, name)}")
 
     def _draw_caption(self) -> None:
-        case = active_case(bpy.context)
+        case = active_subject(bpy.context)
         if case is not None and not fault_of(case):
             name = landmarks.current_row(case).name
-            title = f"{label_of(name)} is placed" if name in case_landmarks(case) else f"Place: {label_of(name)}"
+            title = (
+                f"{landmarks.label(case, name)} is placed"
+                if name in case_landmarks(case)
+                else f"Place: {landmarks.label(case, name)}"
+            )
             viewport.draw_caption(title, KEYS_HINT, self._warning)
 
 
 def _start(case: Case) -> None:
-    if not len(case_landmarks(case)) and case.face.skin is None:
+    if is_untouched(case):
         take_as_shown(case)
 
 
 def _move(context: Context, case: Case, name: str, ray: picking.Ray) -> bool:
     """Put the landmark where the ray points, if it points anywhere."""
-    hit = picking.bone_under(context, case, ray) if site_of(name).on_bone else picking.midplane_under(case, ray)
+    hit = (
+        picking.bone_under(context, case, ray)
+        if landmarks.on_surface(case, name)
+        else picking.midplane_under(case, ray)
+    )
     if hit is not None:
         landmarks.put(case, name, hit.point, hit.on_jaw, "ARTIST")
         show_markers(case)

@@ -7,17 +7,21 @@ import numpy as np
 from bpy.types import Context
 
 from ..engine.anatomy.frankfort import levelling
-from ..engine.base import Refusal
-from ..scene import face_inputs, sculpt, skull
+from ..engine.base import Refusal, Steps, during
+from ..scene import detection, face_inputs, sculpt, skull
 from ..scene.case import Case, bone_mesh, case_landmarks, require_case
 from ..scene.face import show_face
 from ..scene.landmarks import posing_landmarks
 from .face_base import ShapingOperator
+from .long_work import Finish, LongOperator
 
 
-class FitOperator(ShapingOperator):
-    def fit(self, case: Case, raw_modes: bool) -> str | None:
+class FitOperator(LongOperator, ShapingOperator):
+    def fit(self, case: Case, raw_modes: bool) -> Steps[Finish]:
+        """With too few landmarks for a face, detection comes first."""
         # Imported here, so that enabling the extension does not wait for scipy.
+        from ..engine.anatomy.on_bone import bone_only
+        from ..engine.fit.checks import MIN_LANDMARKS
         from ..engine.fit.reconstruct import reconstruct
         from ..engine.model.file import default_model, read_model
 
@@ -25,32 +29,53 @@ class FitOperator(ShapingOperator):
         profile = state.profile()
         model = read_model(Path(bpy.path.abspath(state.model_path))) if state.model_path else default_model()
         options = {"model": model, "method": state.method, "posture": state.posture, "raw_modes": raw_modes}
-        result = reconstruct(bone_mesh(case), case_landmarks(case), profile, **options)
+        placed, found = case_landmarks(case), None
+        if len(bone_only(placed)) < MIN_LANDMARKS:
+            found = yield from during(0.0, 0.7, detection.search(case))
+            bone, placed = found.surface_mm, found.new.overridden_by(found.kept)
+        else:
+            bone = bone_mesh(case)
+        yield 0.7 if found else 0.1, "Fitting the face"
+        try:
+            result = reconstruct(bone, placed, profile, **options)
+        except Refusal as refusal:
+            if found:
+                raise Refusal(f"{refusal} Detect Landmarks shows the points that were found.") from refusal
+            raise
+        yield 0.95, "Building the face"
 
-        self.mark_undo()
-        if not state.fitted_from:  # after the first fit, a turned skull is the artist's choice
-            try:
-                skull.level(case, levelling(posing_landmarks(case), model.mean_landmarks))
-            except Refusal:  # the cranium's own landmarks do not settle it, but the fit has a pose
-                skull.level(case, np.linalg.inv(result.pose))
-        state.raw_modes = raw_modes
-        warnings = show_face(case, result, face_inputs.changed(case))
-        sculpt.activate_key(state.skin)
-        state.notes = "\n".join([*warnings, *result.notes])
-        face_inputs.remember(case)
-        for warning in warnings:
-            self.report({"WARNING"}, warning)
-        return None if warnings else "Face reconstructed"
+        def finish(context: Context) -> str | None:
+            if found:
+                detection.take_in(context, case, found)
+            if not state.fitted_from:  # after the first fit, a turned skull is the artist's choice
+                try:
+                    skull.level(case, levelling(posing_landmarks(case), model.mean_landmarks))
+                except Refusal:  # the cranium's own landmarks do not settle it, but the fit has a pose
+                    skull.level(case, np.linalg.inv(result.pose))
+            state.raw_modes = raw_modes
+            warnings = show_face(case, result, face_inputs.changed(case))
+            sculpt.activate_key(state.skin)
+            state.notes = "\n".join([*warnings, *result.notes])
+            face_inputs.remember(case)
+            for warning in warnings:
+                self.report({"WARNING"}, warning)
+            if warnings:
+                return None
+            return "Face reconstructed" + (f": {detection.summary(case, found)}" if found else "")
+
+        return finish
 
 
 class CRANIOFACE_OT_reconstruct(FitOperator):
     bl_idname = "cranioface.reconstruct"
     bl_label = "Reconstruct"
-    bl_description = "Fit a face to the skull's landmarks and profile. Your sculpt and your own shape keys are kept"
+    bl_description = (
+        "Fit a face to the skull, finding its landmarks if need be. Your sculpt and own shape keys are kept"
+    )
 
-    def run(self, context: Context) -> str | None:
+    def steps(self, context: Context) -> Steps[Finish]:
         case = require_case(context)
-        return self.fit(case, case.face.raw_modes)
+        return (yield from self.fit(case, case.face.raw_modes))
 
 
 class CRANIOFACE_OT_switch_modes(FitOperator):
@@ -61,9 +86,9 @@ class CRANIOFACE_OT_switch_modes(FitOperator):
         "Fits the face again"
     )
 
-    def run(self, context: Context) -> str | None:
+    def steps(self, context: Context) -> Steps[Finish]:
         case = require_case(context)
-        return self.fit(case, not case.face.raw_modes)
+        return (yield from self.fit(case, not case.face.raw_modes))
 
 
 CLASSES = (CRANIOFACE_OT_reconstruct, CRANIOFACE_OT_switch_modes)

@@ -71,7 +71,7 @@ class CRANIOFACE_OT_scale_from_distance(CaseOperator):
         check_extent(shown_bone(case).scaled(factor))
 
         skull.rescale(context.scene, case, factor)
-        case.size_known = True
+        case.size_known, case.guessed_mm = True, 0
         case.size_basis = f"Scaled to {self.distance_mm:g} mm from {label_of(self.start)} to {label_of(self.end)}"
         landmarks.redraw(case)
         view.look_from_front(context, case)

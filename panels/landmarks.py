@@ -1,17 +1,32 @@
-"""Step 2: the landmarks."""
+"""Step 2: the landmarks, of the skull or of a face scan."""
 
+from collections import defaultdict
 from typing import Any
 
 from bpy.types import Context, Menu, UILayout, UIList
 
-from ..engine.anatomy.catalogue import label_of, site_of
+from ..engine.anatomy.catalogue import site_of
+from ..engine.anatomy.skin_sites import SKIN_DEFINITIONS
 from ..operators.placing import is_placing
-from ..scene.case import Case, CaseLandmark, active_case, counts
-from ..scene.landmarks import current_row
-from .base import CasePanel, paragraph
-from .pictures import picture_icon
+from ..scene import surface_views
+from ..scene.case import (
+    Case,
+    CaseLandmark,
+    active_case,
+    active_subject,
+    case_frame,
+    counts,
+    doubtful_rows,
+    fault_of,
+    is_doubtful,
+    scan_of,
+)
+from ..scene.landmarks import current_row, label, on_surface
+from .base import BasePanel, paragraph
+from .pictures import picture_icon, spin_icon
 
 _SOURCE_ICONS: dict[str, Any] = {"MIRRORED": "MOD_MIRROR", "DETECTED": "VIEWZOOM"}
+_STATE_ICONS: dict[str, Any] = {"SKIPPED": "X", "ABSENT": "GHOST_DISABLED"}
 
 
 class CRANIOFACE_UL_landmarks(UIList):
@@ -19,48 +34,59 @@ class CRANIOFACE_UL_landmarks(UIList):
         self, _context: Context, layout: UILayout, case: Case, row: CaseLandmark, _icon: int, _owner: Case, _index: str
     ) -> None:
         if counts(case, row):
-            icon = _SOURCE_ICONS.get(row.source, "CHECKMARK")
+            icon: Any = "ERROR" if is_doubtful(row) else _SOURCE_ICONS.get(row.source, "CHECKMARK")
         else:
-            icon = "X" if row.state == "SKIPPED" else "RADIOBUT_OFF"
-        layout.active = row.state != "SKIPPED"
-        layout.label(text=label_of(row.name), icon=icon)
+            icon = _STATE_ICONS.get(row.state, "RADIOBUT_OFF")
+        layout.active = row.state not in _STATE_ICONS
+        layout.label(text=label(case, row.name), icon=icon)
 
 
 class CRANIOFACE_MT_landmarks(Menu):
     bl_label = "Landmarks"
 
-    def draw(self, _context: Context) -> None:
-        self.layout.operator("cranioface.mirror_landmark", text="Mirror All", icon="MOD_MIRROR").every = True
+    def draw(self, context: Context) -> None:
+        if not active_subject(context).is_scan:
+            self.layout.operator("cranioface.mirror_landmark", text="Mirror All", icon="MOD_MIRROR").every = True
         self.layout.operator("cranioface.remove_landmark", text="Remove All", icon="TRASH").every = True
 
 
-class CRANIOFACE_PT_landmarks(CasePanel):
+class CRANIOFACE_PT_landmarks(BasePanel):
     bl_label = "2  Landmarks"
     bl_order = 2
 
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        case = active_subject(context)
+        return case is not None and not fault_of(case)
+
     def draw(self, context: Context) -> None:
-        layout, case = self.layout, active_case(context)
-        rows = [row for row in case.landmarks if site_of(row.name).on_bone]
-        placed, skipped = sum(counts(case, row) for row in rows), sum(row.state == "SKIPPED" for row in rows)
-        text = f"{placed} of {len(rows)} placed" + (f", {skipped} skipped" if skipped else "")
-        layout.progress(factor=(placed + skipped) / len(rows), text=text)
+        layout, case = self.layout, active_subject(context)
+        _draw_choice(layout, context, case)
+        rows = [row for row in case.landmarks if on_surface(case, row.name)]
+        placed, left_out = sum(counts(case, row) for row in rows), sum(row.state in _STATE_ICONS for row in rows)
+        text = f"{placed} of {len(rows)} placed" + (f", {left_out} left out" if left_out else "")
+        layout.progress(factor=(placed + left_out) / len(rows), text=text)
 
         placing = is_placing()
-        row = layout.row()
-        row.scale_y = 1.3
+        column = layout.column(align=True)
+        column.scale_y = 1.3
+        column.operator("cranioface.detect_landmarks", icon="VIEWZOOM")
         text = "Stop Placing" if placing else "Place Landmarks"
-        row.operator("cranioface.place_landmark", text=text, icon="CURSOR", depress=placing)
+        column.operator("cranioface.place_landmark", text=text, icon="CURSOR", depress=placing)
+        _draw_review(layout, case)
         layout.template_list("CRANIOFACE_UL_landmarks", "", case, "landmarks", case, "landmark_index", rows=4)
         row = layout.row(align=True)
-        for action in ("skip", "mirror", "remove"):
+        for action in ("skip", "remove") if case.is_scan else ("skip", "mirror", "remove"):
             row.operator(f"cranioface.{action}_landmark")
 
         # The guide is tall, and the steps below should stay in sight once the landmarks are there.
-        header, body = layout.panel("cranioface_guide", default_closed=True) if not placing else (None, layout.box())
-        if header:
-            header.label(text="Where It Lies")
-        if body:
+        if body := layout.box() if placing else _folded(layout, "guide", "Where It Lies"):
             _draw_guide(body, context, case)
+        absent = [row for row in case.landmarks if row.state == "ABSENT"]
+        if absent and (body := _folded(layout, "absent", f"Absent ({len(absent)})")):
+            _draw_absent(body, context, case, absent)
+        if body := _folded(layout, "surface", "What the Detector Sees"):
+            _draw_surface(body, context, case)
 
         row = layout.row(align=True)
         row.operator("cranioface.import_landmarks", text="Import", icon="IMPORT")
@@ -68,17 +94,74 @@ class CRANIOFACE_PT_landmarks(CasePanel):
         row.menu("CRANIOFACE_MT_landmarks", text="", icon="DOWNARROW_HLT")
 
 
+def _folded(layout: UILayout, key: str, title: str) -> UILayout | None:
+    """A section that starts closed. Returns its body while it is open."""
+    header, body = layout.panel(f"cranioface_{key}", default_closed=True)
+    header.label(text=title)
+    return body
+
+
+def _draw_choice(layout: UILayout, context: Context, shown: Case) -> None:
+    skull = active_case(context)
+    if skull is not None and (scan := scan_of(skull, context.scene)) is not None:
+        row = layout.row(align=True)
+        for case, text in ((skull, "Skull"), (scan, "Face Scan")):
+            row.operator("cranioface.choose_case", text=text, depress=case == shown).frame = case_frame(case).name
+
+
+def _draw_review(layout: UILayout, case: Case) -> None:
+    doubtful, current = doubtful_rows(case), current_row(case)
+    if not doubtful:
+        return
+    column = layout.box().column(align=True)
+    column.operator("cranioface.next_doubtful", text=f"Next Doubtful ({len(doubtful)})", icon="ERROR")
+    if current in doubtful:
+        column.label(text=label(case, current.name))
+        row = column.row(align=True)
+        row.operator("cranioface.review_landmark", text="Accept", icon="CHECKMARK")
+        row.operator("cranioface.review_landmark", text="Leave Out", icon="X").accept = False
+
+
 def _draw_guide(layout: UILayout, context: Context, case: Case) -> None:
     row = current_row(case)
-    site = site_of(row.name)
-    layout.label(text=label_of(row.name))
-    if icon := picture_icon(row.name):
+    layout.label(text=label(case, row.name))
+    if not case.is_scan and (icon := picture_icon(row.name)):
         layout.template_icon(icon, scale=9.0)
-    side = f" On the subject's {row.name.rpartition('_')[2]}." if site.bilateral else ""
-    paragraph(layout, context, site.definition + side)
+    definition = SKIN_DEFINITIONS[row.name] if case.is_scan else site_of(row.name).definition
+    side = row.name.rpartition("_")[2]
+    paragraph(layout, context, definition + (f" On the subject's {side}." if side in ("left", "right") else ""))
     if counts(case, row):
         layout.label(text=layout.enum_item_name(row, "source", row.source))
         layout.prop(row, "confidence")
+    elif row.state == "ABSENT":
+        paragraph(layout, context, _sentence(row.reason), "GHOST_DISABLED")
+
+
+def _draw_absent(layout: UILayout, context: Context, case: Case, rows: list[CaseLandmark]) -> None:
+    by_reason = defaultdict(list)
+    for row in rows:
+        by_reason[row.reason].append(label(case, row.name))
+    for reason, labels in by_reason.items():
+        box = layout.box()
+        paragraph(box, context, _sentence(reason), "GHOST_DISABLED")
+        paragraph(box, context, ", ".join(labels))
+
+
+def _sentence(reason: str) -> str:
+    return reason[:1].upper() + reason[1:]
+
+
+def _draw_surface(layout: UILayout, context: Context, case: Case) -> None:
+    shown, current = surface_views.curvature_shown(case), current_row(case)
+    row = layout.row(align=True)
+    row.operator("cranioface.show_curvature", depress=shown)
+    row.operator("cranioface.show_spin_image")
+    if shown:
+        paragraph(layout, context, "Red bulges and blue is hollow.")
+    if counts(case, current) and (image := surface_views.spin_image(case, current)) is not None:
+        layout.template_icon(spin_icon(image), scale=8.0)
+        meaning = "Up: height above the point. Right: distance from its normal."
+        paragraph(layout, context, f"{label(case, current.name)}\n{meaning}")
 
 
 CLASSES = (CRANIOFACE_UL_landmarks, CRANIOFACE_MT_landmarks, CRANIOFACE_PT_landmarks)

@@ -1,4 +1,4 @@
-"""The pictures that show where each landmark lies, loaded when first drawn."""
+"""The pictures that show where each landmark lies, loaded when first drawn, and spin images."""
 
 from functools import cache
 
@@ -8,6 +8,9 @@ from bpy.utils import previews
 
 from ..engine.anatomy.catalogue import picture_of
 from ..engine.anatomy.landmarks import opposite
+from ..engine.base import Floats
+
+SPIN_CELL_PIXELS = 8
 
 
 @cache
@@ -27,6 +30,18 @@ def picture_icon(name: str) -> int | None:
         else:
             loaded.load(name, str(path), "IMAGE")
     return loaded[name].icon_id
+
+
+def spin_icon(image: Floats) -> int:
+    """The icon id of a spin image, whose first row is its lowest."""
+    key, loaded = f"spin {hash(image.tobytes())}", _collection()
+    if key not in loaded:
+        cells = np.kron(image, np.ones((SPIN_CELL_PIXELS, SPIN_CELL_PIXELS)))
+        glow = np.clip(3 * cells[..., None] - (0, 1, 2), 0, 1)  # black, red, yellow, white
+        preview = loaded.new(key)
+        preview.image_size = cells.shape[::-1]
+        preview.image_pixels_float = np.dstack([glow, np.ones_like(cells)]).ravel().tolist()
+    return loaded[key].icon_id
 
 
 def _flip(source: ImagePreview, target: ImagePreview) -> None:

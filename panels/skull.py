@@ -2,7 +2,7 @@
 
 from bpy.types import Context, Menu, UILayout
 
-from ..scene.case import Case, active_case, case_frame, cases, fault_of
+from ..scene.case import Case, active_case, active_subject, case_frame, cases, fault_of
 from ..scene.objects import alive
 from .base import BasePanel, paragraph
 
@@ -18,6 +18,7 @@ class CRANIOFACE_MT_cases(Menu):
         self.layout.operator_context = "INVOKE_DEFAULT"
         self.layout.operator("cranioface.import_skull", text="New Case from File...", icon="IMPORT")
         self.layout.operator("cranioface.use_selected", text="New Case from Selected", icon="RESTRICT_SELECT_OFF")
+        self.layout.operator("cranioface.import_scan", text="New Case from Face Scan...", icon="USER").alone = True
         self.layout.operator("cranioface.load_example", icon="ASSET_MANAGER")
 
 
@@ -26,7 +27,7 @@ class CRANIOFACE_PT_skull(BasePanel):
     bl_order = 1
 
     def draw(self, context: Context) -> None:
-        layout, case = self.layout, active_case(context)
+        layout, case = self.layout, active_case(context) or active_subject(context)
         if case is None:
             _draw_start(layout, context)
             return
@@ -40,6 +41,9 @@ class CRANIOFACE_PT_skull(BasePanel):
         if case.synthetic:
             paragraph(layout, context, "Synthetic: no real person", "INFO")
         _draw_size(layout, context, case)
+        if case.is_scan:
+            paragraph(layout, context, "A face scan, with no skull", "INFO")
+            return
         column = layout.column(align=True)
         _draw_part(column, case, "jaw", "Jaw")
         _draw_part(column, case, "scan", "Face Scan")
@@ -56,6 +60,7 @@ def _draw_start(layout: UILayout, context: Context) -> None:
     layout.separator()
     paragraph(layout, context, "No skull at hand?")
     layout.operator("cranioface.load_example", icon="ASSET_MANAGER")
+    layout.operator("cranioface.import_scan", icon="USER").alone = True
 
 
 def _draw_size(layout: UILayout, context: Context, case: Case) -> None:
@@ -66,7 +71,7 @@ def _draw_size(layout: UILayout, context: Context, case: Case) -> None:
     else:
         box.alert = True
         advice = "Size unknown. Place two landmarks whose distance you have measured, then scale from it."
-        paragraph(box, context, advice, "ERROR")
+        paragraph(box, context, "Size unknown. Detection estimates it." if case.is_scan else advice, "ERROR")
 
 
 def _draw_part(layout: UILayout, case: Case, part: str, label: str) -> None:

@@ -5,6 +5,9 @@ of the skull and everything else is a child of the frame, so whatever moves the 
 
     skull -> frame -> markers, pegs, face, face scan, jaw -> jaw frame -> the jaw's markers and pegs
 
+A face scan is a case of its own, with the scan in the place of the skull, so that it has its own frame and landmarks.
+It stands alone, or is the `scan` of a skull's case, its *host*. A *subject* is a case of either kind.
+
 Objects are found through pointers, never by name.
 """
 
@@ -26,6 +29,7 @@ from bpy.types import Collection, Context, Object, PropertyGroup, Scene
 
 from ..engine.anatomy.landmarks import Landmarks
 from ..engine.base import Floats, Refusal
+from ..engine.detect.detection import DOUBTFUL
 from ..engine.geometry.rigid import transformed
 from .face_state import FaceState
 from .objects import alive, mesh_of, relative
@@ -34,6 +38,7 @@ if TYPE_CHECKING:
     from ..engine.geometry.mesh import Mesh
 
 FORMAT_VERSION = 1
+UNIT_NAMES = {"mm": "Millimetres", "cm": "Centimetres", "m": "Metres", "in": "Inches"}
 
 # A .blend stores the numbers, so they never change.
 SOURCES = (
@@ -42,11 +47,13 @@ SOURCES = (
     ("MIRRORED", "Mirrored", "Reflected from the other side", 2),
     ("DETECTED", "Detected", "Found automatically", 3),
     ("EXAMPLE", "Example", "Came with the synthetic skull", 4),
+    ("ACCEPTED", "Accepted by you", "Doubtful until you reviewed it", 5),
 )
 STATES = (
     ("OPEN", "Open", "Not placed yet", 0),
     ("PLACED", "Placed", "", 1),
     ("SKIPPED", "Skipped", "Left out: the bone is missing or unclear", 2),
+    ("ABSENT", "Absent", "The detector found no surface for it", 3),
 )
 
 
@@ -54,6 +61,7 @@ class CaseLandmark(PropertyGroup):
     """One row of the landmark list. Its `name` is the landmark's id."""
 
     state: EnumProperty(items=STATES)
+    reason: StringProperty(description="Why the landmark is absent")
     position: FloatVectorProperty(description="Millimetres, in the jaw's frame if on the jaw, or else the case's")
     on_jaw: BoolProperty(description="Lies on the separate jaw, and moves with it")
     peg_direction: FloatVectorProperty(description="In the space of `position`; zero until a peg needs it")
@@ -85,6 +93,8 @@ class Case(PropertyGroup):
     version: IntProperty(description="The case format; 0 on an object that holds no case")
     title: StringProperty(name="Case", description="The name or number of the case")
     synthetic: BoolProperty(description="The skull is the bundled example, and no real person's")
+    is_scan: BoolProperty(description="`skull` is a face scan, and the landmarks are those of the skin")
+    detected: BoolProperty(description="Landmarks have been detected at least once")
     skull: PointerProperty(type=Object)
     jaw: PointerProperty(type=Object)
     jaw_frame: PointerProperty(type=Object)
@@ -92,6 +102,7 @@ class Case(PropertyGroup):
     collection: PointerProperty(type=Collection)
     mm_per_unit: FloatProperty(description="Millimetres in one unit of the skull's file", default=1.0)
     size_known: BoolProperty(description="Off while `mm_per_unit` is a stand-in that only makes the skull visible")
+    guessed_mm: FloatProperty(description="Millimetres per unit as guessed from the size; 0 once the size is settled")
     size_basis: StringProperty(description="How the size was settled, for people to read")
     extent_mm: FloatVectorProperty(description="The box around the bone when it was last imported or scaled")
     landmarks: CollectionProperty(type=CaseLandmark)
@@ -119,7 +130,7 @@ def cases(scene: Scene) -> list[Case]:
 
 def case_of(obj: Object | None, scene: Scene) -> Case | None:
     """The case that the object is part of."""
-    owners = {owner: case for case in cases(scene) for owner in (case.id_data, case.skull, case.jaw, case.scan)}
+    owners = {owner: case for case in cases(scene) for owner in (case.id_data, case.skull, case.jaw)}
     while obj is not None:
         if obj in owners:
             return owners[obj]
@@ -127,13 +138,32 @@ def case_of(obj: Object | None, scene: Scene) -> Case | None:
     return None
 
 
+def host_of(scan: Case, scene: Scene) -> Case | None:
+    """The skull's case that a face scan was added to."""
+    return next((case for case in cases(scene) if alive(case.scan) and case.scan == scan.skull), None)
+
+
+def scan_of(host: Case, scene: Scene) -> Case | None:
+    return next((case for case in cases(scene) if alive(host.scan) and case.skull == host.scan), None)
+
+
 def active_case(context: Context) -> Case | None:
-    """The case of the active object, or else the one last worked on."""
+    """The skull's case that is being worked on. There is none while a face scan without a skull is."""
+    case = active_subject(context)
+    return host_of(case, context.scene) if case is not None and case.is_scan else case
+
+
+def active_subject(context: Context) -> Case | None:
+    """The skull's or face scan's case that the active object is part of, or else the one last worked on."""
     own = case_of(context.view_layer.objects.active, context.scene)
     if own is not None:
         return own
     last = context.scene.cranioface_frame
-    return max(cases(context.scene), key=lambda case: (bool(alive(case.skull)), case.id_data == last), default=None)
+    return max(
+        cases(context.scene),
+        key=lambda case: (bool(alive(case.skull)), case.id_data == last, not case.is_scan),
+        default=None,
+    )
 
 
 def fault_of(case: Case) -> str:
@@ -144,15 +174,24 @@ def fault_of(case: Case) -> str:
             f"{FORMAT_VERSION}). Update the extension to work on it."
         )
     if not alive(case.skull):
-        return "The skull of this case was deleted. Undo that, or import the skull again."
+        what = "face scan" if case.is_scan else "skull"
+        return f"The {what} of this case was deleted. Undo that, or import the {what} again."
     return ""
 
 
 def require_case(context: Context) -> Case:
     """The active case, for an operator. Refuses if there is none or it cannot be worked on."""
-    case = active_case(context)
+    return _workable(active_case(context))
+
+
+def require_subject(context: Context) -> Case:
+    """Like `require_case`, for an operator that works on face scans too."""
+    return _workable(active_subject(context))
+
+
+def _workable(case: Case | None) -> Case:
     if case is None:
-        raise Refusal("There is no case yet. Import a skull or load the example.")
+        raise Refusal("There is no skull yet. Import a skull or load the example.")
     if fault := fault_of(case):
         raise Refusal(fault)
     return case
@@ -187,6 +226,8 @@ def shown_bone(case: Case) -> "Mesh":
 
 
 def require_size(case: Case) -> None:
+    if case.is_scan and not case.size_known:
+        raise Refusal("The scan's size is not known: it fits no common unit. Detect its landmarks first.")
     if not case.size_known:
         raise Refusal(
             "The skull's size is not known: it fits no common unit. Place two landmarks whose distance you have "
@@ -212,6 +253,15 @@ def counts(case: Case, row: CaseLandmark) -> bool:
 
 def placed_rows(case: Case) -> list[CaseLandmark]:
     return [row for row in case.landmarks if counts(case, row)]
+
+
+def is_doubtful(row: CaseLandmark) -> bool:
+    """Whether a placed landmark awaits review. A file's confidence of 0 marks an estimate, which is never used."""
+    return row.confidence < DOUBTFUL and (row.source == "DETECTED" or (row.source == "FILE" and row.confidence > 0))
+
+
+def doubtful_rows(case: Case) -> list[CaseLandmark]:
+    return [row for row in placed_rows(case) if is_doubtful(row)]
 
 
 def case_landmarks(case: Case) -> Landmarks:

@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from ..engine.anatomy.catalogue import canonical, site_of
+from ..engine.anatomy.catalogue import canonical, label_of, site_of
 from ..engine.anatomy.landmarks import Landmarks
+from ..engine.anatomy.skin_sites import skin_label, skin_name
 from ..engine.base import Bools, Floats, Refusal
 from ..engine.geometry.rigid import transformed
 from .case import Case, CaseLandmark, case_frame, case_landmarks, jaw_to_case, placed_rows, skull_objects
@@ -16,11 +17,23 @@ def current_row(case: Case) -> CaseLandmark:
     return case.landmarks[min(case.landmark_index, len(case.landmarks) - 1)]
 
 
+def label(case: Case, name: str) -> str:
+    return skin_label(name) if case.is_scan else label_of(name)
+
+
+def on_surface(case: Case, name: str) -> bool:
+    """Whether the landmark lies on the case's mesh. A skull's nose tip does not."""
+    return case.is_scan or site_of(name).on_bone
+
+
 def named(case: Case, text: str) -> str:
     """The landmark that an operator's argument spells; the current one if it is empty."""
-    name = canonical(text) if text else current_row(case).name
+    if not text:
+        return current_row(case).name
+    name = skin_name(text) if case.is_scan else canonical(text)
     if name is None:
-        raise Refusal(f"{text!r} is not a known landmark. Use a name such as nasion or gonion_left.")
+        examples = "pronasale or cheilion_left" if case.is_scan else "nasion or gonion_left"
+        raise Refusal(f"{text!r} is not a known landmark. Use a name such as {examples}.")
     return name
 
 
@@ -29,11 +42,11 @@ def choose(case: Case, name: str) -> None:
 
 
 def advance(case: Case) -> None:
-    """Go on to the next bone landmark that is neither placed nor skipped, if there is one."""
+    """Go on to the next landmark on the mesh that is not placed, skipped or absent, if there is one."""
     done = {row.name for row in placed_rows(case)}
     rows = list(case.landmarks)
     for row in rows[case.landmark_index + 1 :] + rows[: case.landmark_index + 1]:
-        if row.name not in done and row.state != "SKIPPED" and site_of(row.name).on_bone:
+        if row.name not in done and row.state not in ("SKIPPED", "ABSENT") and on_surface(case, row.name):
             choose(case, row.name)
             return
 
@@ -48,7 +61,8 @@ def put(case: Case, name: str, point: Floats, on_jaw: bool, source: str, confide
 
 def put_all(case: Case, landmarks: Landmarks, source: str) -> None:
     """Record and show landmarks given in the case's space."""
-    on_jaw = nearest_bone(case, landmarks.points)[1] if alive(case.jaw) else np.zeros(len(landmarks), bool)
+    two_bones = alive(case.jaw) and len(landmarks)
+    on_jaw = nearest_bone(case, landmarks.points)[1] if two_bones else np.zeros(len(landmarks), bool)
     for name, point, jaw, sure in zip(landmarks.names, landmarks.points, on_jaw, landmarks.confidence, strict=True):
         put(case, name, point, bool(jaw) and site_of(name).on_jaw, source, float(sure))
     if current_row(case).name in landmarks:

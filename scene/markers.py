@@ -10,7 +10,7 @@ import numpy as np
 from bpy.types import Object
 
 from ..engine.base import Floats, Ints
-from .case import SOURCES, Case, CaseLandmark, case_collection, case_frame, placed_rows
+from .case import Case, CaseLandmark, case_collection, case_frame, is_doubtful, placed_rows
 from .objects import alive, fill, plain_material
 
 MARKER_RADIUS_MM = 1.8
@@ -18,10 +18,12 @@ COLOURS = {
     "ARTIST": (0.02, 0.50, 0.08),
     "FILE": (0.02, 0.22, 0.85),
     "MIRRORED": (0.50, 0.10, 0.80),
-    "DETECTED": (0.95, 0.40, 0.02),
+    "DETECTED": (0.05, 0.55, 0.95),
     "EXAMPLE": (0.02, 0.42, 0.50),
+    "ACCEPTED": (0.02, 0.50, 0.08),
+    "DOUBTFUL": (1.0, 0.42, 0.0),
+    "CURRENT": (1.0, 0.02, 0.02),
 }
-CURRENT_COLOUR = (1.0, 0.02, 0.02)
 _ROLE = "cranioface_role"
 
 
@@ -34,7 +36,7 @@ def rows_by_frame(case: Case) -> Iterator[tuple[Object, list[CaseLandmark]]]:
 
 
 def drawing(frame: Object, role: str) -> Object | None:
-    """The frame's "Landmarks" or "Pegs" object."""
+    """The frame's "Landmarks", "Pegs" or "Curvature" object."""
     return next((child for child in frame.children if child.get(_ROLE) == role and alive(child)), None)
 
 
@@ -55,10 +57,10 @@ def draw(case: Case, frame: Object, role: str, vertices: Floats, triangles: Ints
 
 
 def show_markers(case: Case) -> None:
-    """A ball on each placed landmark, coloured by who placed it. The current one is red."""
+    """A ball on each placed landmark, coloured by who placed it. Doubtful ones are orange, the current one red."""
     ball, triangles = _ball()
     current = case.landmarks[case.landmark_index] if case.landmark_index < len(case.landmarks) else None
-    slots = [source for source, *_ in SOURCES]
+    slots = list(COLOURS)
     for frame, rows in rows_by_frame(case):
         centres = np.array([row.position for row in rows]).reshape(-1, 1, 3)
         starts = len(ball) * np.arange(len(rows)).reshape(-1, 1, 1)
@@ -68,8 +70,8 @@ def show_markers(case: Case) -> None:
         if not data.materials:
             for source in slots:
                 data.materials.append(plain_material(f"Landmark {source.title()}", COLOURS[source]))
-            data.materials.append(plain_material("Landmark Current", CURRENT_COLOUR))
-        chosen = np.array([len(slots) if row == current else slots.index(row.source) for row in rows], np.int32)
+        looks = ["CURRENT" if row == current else "DOUBTFUL" if is_doubtful(row) else row.source for row in rows]
+        chosen = np.array([slots.index(look) for look in looks], np.int32)
         data.polygons.foreach_set("material_index", np.repeat(chosen, len(triangles)))
 
 

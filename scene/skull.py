@@ -7,10 +7,12 @@ import numpy as np
 from bpy.types import Collection, Context, Object, Scene
 
 from ..engine.anatomy.catalogue import guided_names
+from ..engine.anatomy.skin_sites import SKIN_DEFINITIONS
 from ..engine.base import Floats
 from ..engine.geometry.rigid import motion, scale_of, transformed
-from .case import FORMAT_VERSION, Case, case_collection, case_frame, cases, shown_bone
+from .case import FORMAT_VERSION, Case, case_collection, case_frame, cases, host_of, placed_rows, shown_bone
 from .objects import alive, fill, hang, move_to, plain_material, relative, world_of
+from .surface_views import hide_curvature
 
 if TYPE_CHECKING:
     from ..engine.geometry.mesh import Mesh
@@ -39,30 +41,29 @@ def unscaled_axes(obj: Object) -> Floats:
     return motion(turn if np.linalg.det(turn) > 0 else turn @ FLIP_X, world[:3, 3])
 
 
-def import_skull(context: Context, name: str, mesh: "Mesh", mm_per_unit: float) -> Case:
+def import_skull(context: Context, name: str, mesh: "Mesh", mm_per_unit: float, is_scan: bool = False) -> Case:
     """A new case for a mesh in its file's coordinates, life-size above the 3D cursor, beside any other cases."""
     scene = context.scene
     collection = _new_collection(scene, name)
-    skull = _mesh_object(name, mesh, collection, plain_material("Bone", BONE_COLOUR))
+    skull = _mesh_object(name, mesh, collection, _material(is_scan))
     size = mm_per_unit / scene_mm(scene)
     middle = (mesh.vertices.min(axis=0) + mesh.vertices.max(axis=0)) / 2
     middle[2] = mesh.vertices[:, 2].min() - CLEARANCE_MM / mm_per_unit
     place = np.array(scene.cursor.location)
-    place[0] += len(cases(scene)) * CASE_SPACING_MM / scene_mm(scene)
+    place[0] += sum(host_of(case, scene) is None for case in cases(scene)) * CASE_SPACING_MM / scene_mm(scene)
     move_to(skull, motion(size * np.eye(3), place - size * middle))
-    return _new_case(skull, collection, scaling(1 / mm_per_unit))
+    return _new_case(skull, collection, scaling(1 / mm_per_unit), is_scan)
 
 
-def adopt_skull(context: Context, skull: Object, mm_per_world_unit: float) -> Case:
+def adopt_skull(context: Context, skull: Object, mm_per_world_unit: float, is_scan: bool = False) -> Case:
     """A new case for an object as it is shown: its scale, stretch and mirroring count as applied."""
     local = np.linalg.solve(world_of(skull), unscaled_axes(skull) @ scaling(1 / mm_per_world_unit))
-    return _new_case(skull, _new_collection(context.scene, skull.name), local)
+    return _new_case(skull, _new_collection(context.scene, skull.name), local, is_scan)
 
 
 def import_part(case: Case, part: str, name: str, mesh: "Mesh", mm_per_unit: float) -> None:
     """Add the "jaw" or the "scan" from a mesh that has the axes and origin of the skull's file."""
-    material = plain_material("Bone", BONE_COLOUR) if part == "jaw" else plain_material("Scan", SCAN_COLOUR)
-    obj = _mesh_object(name, mesh, case_collection(case), material)
+    obj = _mesh_object(name, mesh, case_collection(case), _material(part == "scan"))
     # The scale goes on the object, so that its location and rotation read in the case's millimetres.
     obj.scale = (mm_per_unit,) * 3
     obj.parent = case_frame(case)
@@ -89,8 +90,12 @@ def rescale(scene: Scene, case: Case, factor: float) -> None:
     for row in case.landmarks:
         row.position = np.array(row.position) * factor
     case.mm_per_unit *= factor
-    growth = 1 / (scale_of(world_of(frame)) * scene_mm(scene))
-    move_to(case.skull, motion(growth * np.eye(3), pivot - growth * pivot) @ world_of(case.skull))
+    if (host := host_of(case, scene)) is not None:  # the scan keeps the origin that it shares with the skull
+        move_to(case.skull, world_of(case.skull) @ scaling(1 / scale_of(relative(frame, case_frame(host)))))
+    else:
+        growth = 1 / (scale_of(world_of(frame)) * scene_mm(scene))
+        move_to(case.skull, motion(growth * np.eye(3), pivot - growth * pivot) @ world_of(case.skull))
+    hide_curvature(case)
     _note_extent(case)
 
 
@@ -107,16 +112,29 @@ def level(case: Case, to_head: Floats) -> None:
         move_to(case.skull, motion(turn, head[:3, 3] - turn @ head[:3, 3]) @ world_of(case.skull))
 
 
+def is_untouched(case: Case) -> bool:
+    """Whether nothing depends yet on which side is left."""
+    return not placed_rows(case) and case.face.skin is None
+
+
+def to_shown(case: Case) -> Floats:
+    """The matrix from the case's space to what `take_as_shown` makes of it."""
+    frame = case_frame(case)
+    world = world_of(frame)
+    change = np.linalg.solve(unscaled_axes(frame) @ scaling(scale_of(world)), world)
+    return np.eye(4) if np.allclose(change[:3, :3], np.eye(3), atol=1e-4) else change
+
+
 def take_as_shown(case: Case) -> None:
     """Let a mirroring or stretch given to the skull since its import count as applied.
 
     For a case without landmarks, so that left and right are then the sides that the artist sees.
     """
-    frame = case_frame(case)
-    world = world_of(frame)
-    square = unscaled_axes(frame) @ scaling(scale_of(world))
-    if np.allclose(np.linalg.solve(world, square)[:3, :3], np.eye(3), atol=1e-4):
+    frame, change = case_frame(case), to_shown(case)
+    if np.array_equal(change, np.eye(4)):
         return
+    square = world_of(frame) @ np.linalg.inv(change)
+    hide_curvature(case)
     parts = {obj: np.linalg.solve(square, world_of(obj)) for obj in (case.jaw, case.scan) if alive(obj)}
     hang(frame, case.skull, np.linalg.solve(world_of(case.skull), square))
     for obj, local in parts.items():
@@ -129,6 +147,10 @@ def take_as_shown(case: Case) -> None:
 def _orthogonal(linear: Floats) -> Floats:
     left, _, right = np.linalg.svd(linear)
     return left @ right
+
+
+def _material(is_scan: bool) -> bpy.types.Material:
+    return plain_material("Scan", SCAN_COLOUR) if is_scan else plain_material("Bone", BONE_COLOUR)
 
 
 def _new_collection(scene: Scene, name: str) -> Collection:
@@ -156,11 +178,11 @@ def _new_frame(name: str, collection: Collection, parent: Object, local: Floats)
     return frame
 
 
-def _new_case(skull: Object, collection: Collection, local: Floats) -> Case:
+def _new_case(skull: Object, collection: Collection, local: Floats, is_scan: bool) -> Case:
     case = _new_frame(f"{skull.name} Case", collection, skull, local).cranioface
     case.version, case.title, case.skull, case.collection = FORMAT_VERSION, skull.name, skull, collection
-    case.mm_per_unit = 1 / scale_of(local)
-    for name in guided_names():
+    case.mm_per_unit, case.is_scan = 1 / scale_of(local), is_scan
+    for name in SKIN_DEFINITIONS if is_scan else guided_names():
         case.landmarks.add().name = name
     _note_extent(case)
     return case
@@ -168,7 +190,10 @@ def _new_case(skull: Object, collection: Collection, local: Floats) -> Case:
 
 def _join(case: Case, part: str, obj: Object) -> None:
     setattr(case, part, obj)
-    if part != "jaw":
+    if part == "scan":
+        scan = _new_case(obj, case_collection(case), relative(case_frame(case), obj), is_scan=True)
+        scan.size_known, scan.size_basis = case.size_known, "As it lies on the skull"
+        scan.guessed_mm = 0 if case.size_known else scan.mm_per_unit
         return
     for row in case.landmarks:
         if row.on_jaw:  # on an earlier jaw, since deleted

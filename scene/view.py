@@ -2,14 +2,16 @@
 
 import numpy as np
 from bpy.types import Context, Object
-from mathutils import Quaternion
+from mathutils import Quaternion, Vector
 
-from ..engine.geometry.rigid import transformed
+from ..engine.base import Floats
+from ..engine.geometry.rigid import scale_of, transformed
 from .case import Case, case_frame, shown_bone
 from .objects import world_of
 
 FRONT = Quaternion((1.0, 0.0, 0.0), np.pi / 2)
 ROOM = 1.5  # around the bone, for the face
+CLOSE_UP_MM = 110.0
 SENSOR_MM = 72.0  # of a 3D view, along its longer side
 
 
@@ -28,16 +30,30 @@ def look_from_front(context: Context, case: Case) -> None:
     points = transformed(shown_bone(case).vertices, world_of(case_frame(case)))
     low, high = points.min(axis=0), points.max(axis=0)
     size = float((high - low).max())
+    _look(context, (low + high) / 2, FRONT, ROOM * size, size)
+
+
+def look_at(context: Context, case: Case, point: Floats, outwards: Floats) -> None:
+    """Show a point of the case's space from close by, against the direction `outwards`."""
+    world = world_of(case_frame(case))
+    turn = Vector((world[:3, :3] @ outwards).tolist()).to_track_quat("Z", "Y")
+    _look(
+        context, transformed(point, world), turn, CLOSE_UP_MM * scale_of(world), max(case.extent_mm) * scale_of(world)
+    )
+
+
+def _look(context: Context, centre: Floats, turn: Quaternion, span: float, size: float) -> None:
+    """Centre `span` in the part of each view that the sidebar leaves free. `size` is that of the whole mesh."""
     for area in context.screen.areas if context.screen else ():
         if area.type == "VIEW_3D":
             space = area.spaces.active
             space.clip_start, space.clip_end = size / 50, size * 500
             view = space.region_3d
-            view.view_perspective, view.view_rotation = "ORTHO", FRONT
+            view.view_perspective, view.view_rotation = "ORTHO", turn
             covered = sum(region.width for region in area.regions if region.type == "UI")
-            per_pixel = ROOM * size / max(min(area.width - covered, area.height), 1)
+            per_pixel = span / max(min(area.width - covered, area.height), 1)
             view.view_distance = per_pixel * max(area.width, area.height) * space.lens / SENSOR_MM
-            view.view_location = (low + high) / 2 + [per_pixel * covered / 2, 0, 0]
+            view.view_location = centre + np.array(turn @ Vector((per_pixel * covered / 2, 0, 0)))
 
 
 def hide_startup_cube(context: Context) -> None:

@@ -94,20 +94,27 @@ def name_or_id(text: str) -> str | None:
     # A prime marks the skin over a bone point (n' lies over n): a different place.
     if text.rstrip().endswith(("'", "\N{PRIME}", "\N{RIGHT SINGLE QUOTATION MARK}")):
         return None
-    return _spellings().get(_squashed(text))
+    return _spellings().get(squashed(text))
 
 
-def _squashed(text: str) -> str:
+def squashed(text: str) -> str:
+    """Without case, spaces and punctuation."""
     return "".join(filter(str.isalnum, text.casefold()))
 
 
 def _spellings_of(site: Site) -> Iterator[tuple[str, str]]:
-    for stem in map(_squashed, (site.id, site.label, *site.synonyms)):
+    for stem in map(squashed, (site.id, site.label, *site.synonyms)):
         yield stem, site.id
-        for side, words in SIDE_WORDS.items() if site.bilateral else ():
-            for word in words:
-                yield word + stem, f"{site.id}_{side}"
-                yield stem + word, f"{site.id}_{side}"
+        if site.bilateral:
+            yield from sided_spellings(stem, site.id)
+
+
+def sided_spellings(stem: str, site_id: str) -> Iterator[tuple[str, str]]:
+    """Each way to add a side to a squashed stem, with the name that it spells."""
+    for side, words in SIDE_WORDS.items():
+        for word in words:
+            yield word + stem, f"{site_id}_{side}"
+            yield stem + word, f"{site_id}_{side}"
 
 
 @cache

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 import trimesh
 from mathutils import Euler, Matrix
+from unchanged import refused, snapshot
 
 from cranioface.engine.anatomy.depths import depth_at, published_tables
 from cranioface.engine.anatomy.landmarks import Landmarks
@@ -16,7 +17,7 @@ from cranioface.engine.formats.mesh_files import read_mesh, write_ply
 from cranioface.engine.geometry.mesh import Mesh, cleaned
 from cranioface.engine.geometry.rigid import transformed
 from cranioface.scene import picking
-from cranioface.scene.case import active_case, bone_mesh, case_frame, case_landmarks, cases
+from cranioface.scene.case import active_case, bone_mesh, case_frame, case_landmarks
 from cranioface.scene.markers import drawing
 from cranioface.scene.objects import fill
 
@@ -94,20 +95,6 @@ def delete(obj):
         bpy.ops.object.delete()
 
 
-def snapshot():
-    rows = [(row.name, row.state, row.position[:]) for case in cases(bpy.context.scene) for row in case.landmarks]
-    placed = {obj.name: np.array(obj.matrix_basis).tolist() for obj in bpy.data.objects}
-    return rows, placed, len(bpy.data.meshes), len(bpy.data.collections), bpy.context.mode
-
-
-def refused(match, operator, **arguments):
-    before = snapshot()
-    with pytest.raises(RuntimeError, match=match) as error:
-        operator(**arguments)
-    assert "Traceback" not in str(error.value)
-    assert snapshot() == before
-
-
 def test_enabling_imports_no_heavy_library():
     code = (
         "import os, sys, bpy, cranioface; cranioface.register(); cranioface.unregister(); cranioface.register();"
@@ -161,7 +148,7 @@ def test_an_unknown_size_gives_no_face_and_a_wrong_distance_is_refused(load):
     case = load(factor=25.4, names=["glabella", "opisthocranion"])
     with pytest.raises(Refusal, match="size is not known"):
         bone_mesh(case)
-    refused("size is not known", ops.reconstruct)
+    refused("implausible size for a skull", ops.reconstruct)
     refused("too short", ops.scale_from_distance, distance_mm=18.2)
     refused("implausible", ops.scale_from_distance, distance_mm=1820)
     refused("not placed", ops.scale_from_distance, start="nasion", distance_mm=182)

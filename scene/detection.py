@@ -1,0 +1,87 @@
+"""Searching a case for its landmarks, and taking in what was found."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+from bpy.types import Context
+
+from ..engine.anatomy.landmarks import Landmarks
+from ..engine.base import Steps
+from ..engine.detect.detection import Detection
+from . import landmarks, skull, view
+from .case import UNIT_NAMES, Case, case_landmarks, doubtful_rows, host_of, placed_rows, shown_bone
+
+if TYPE_CHECKING:
+    from ..engine.geometry.mesh import Mesh
+
+
+@dataclass(frozen=True, eq=False)
+class Search:
+    """What a detection found, before any of it is in the scene."""
+
+    detection: Detection
+    surface_mm: "Mesh"
+    new: Landmarks  # without those that the artist has settled or skipped
+    kept: Landmarks  # the artist's, in the same millimetres
+    growth: float  # from the case's present millimetres to these
+
+
+def search(case: Case) -> Steps[Search]:
+    """Changes nothing. The detector gets the mesh in its own units, as it does from the command line."""
+    from ..engine.detect.face import detect_face
+    from ..engine.detect.skull import detect_skull
+
+    unit = case.guessed_mm or case.mm_per_unit
+    mesh = shown_bone(case)
+    if skull.is_untouched(case):
+        mesh = mesh.transformed(skull.to_shown(case))
+    mesh = mesh.scaled(1 / unit)
+    # A confidence of 0 marks an earlier estimate.
+    own = case_landmarks(case).only(
+        row.name for row in placed_rows(case) if row.source != "DETECTED" and row.confidence
+    )
+    detect = detect_face if case.is_scan else detect_skull
+    detection = yield from detect(mesh, None if case.guessed_mm else unit, own.scaled(1 / unit) if len(own) else None)
+    settled = {*own.names, *(row.name for row in case.landmarks if row.state == "SKIPPED")}
+    new = detection.landmarks.only(set(detection.landmarks.names) - settled)
+    growth = detection.mm_per_unit / unit
+    return Search(detection, mesh.scaled(detection.mm_per_unit), new, own.scaled(growth), growth)
+
+
+def take_in(context: Context, case: Case, found: Search) -> None:
+    """Replace the last detection's points. The first detection also levels, unless the pose has a use already."""
+    first = not case.detected and case.face.skin is None and host_of(case, context.scene) is None
+    if skull.is_untouched(case):
+        skull.take_as_shown(case)
+    if not np.isclose(found.growth, 1):
+        skull.rescale(context.scene, case, found.growth)
+    if case.guessed_mm:
+        case.size_known, case.size_basis, case.guessed_mm = True, _size_basis(case, found.detection.mm_per_unit), 0
+    for row in case.landmarks:
+        if row.state == "ABSENT" or (row.state == "PLACED" and row.source == "DETECTED"):
+            landmarks.clear(case, row.name)
+        if row.state == "OPEN" and row.name in found.detection.absent:
+            row.state, row.reason = "ABSENT", found.detection.absent[row.name]
+    landmarks.put_all(case, found.new, "DETECTED")
+    case.detected = True
+    if doubtful := doubtful_rows(case):
+        landmarks.choose(case, doubtful[0].name)
+    if first:
+        skull.level(case, found.detection.to_head)
+        view.look_from_front(context, case)
+
+
+def summary(case: Case, found: Search) -> str:
+    absent = sum(row.state == "ABSENT" for row in case.landmarks)
+    counts = {"of yours kept": len(found.kept), "to review": len(doubtful_rows(case)), "absent": absent}
+    return ", ".join([f"{len(found.new)} landmarks found", *(f"{n} {what}" for what, n in counts.items() if n)])
+
+
+def _size_basis(case: Case, mm_per_unit: float) -> str:
+    from ..engine.anatomy.size import MM_PER_UNIT
+
+    for unit, size in MM_PER_UNIT.items():
+        if np.isclose(size, mm_per_unit):
+            return f"{UNIT_NAMES[unit]}, from the {'face' if case.is_scan else 'skull'} found"
+    return "Estimated: taken as a face of average size"
