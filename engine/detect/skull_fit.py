@@ -9,12 +9,13 @@ from scipy.spatial.transform import Rotation
 
 from ..anatomy.landmarks import Landmarks
 from ..anatomy.precision import along_sd_mm
-from ..base import Floats, Ints, Steps
+from ..base import Bools, Floats, Ints, Steps
 from ..geometry.cloud import Cloud
 from ..geometry.mesh import unit
 from ..geometry.rigid import align, motion, transformed
 from ..geometry.smooth_modes import rigid_modes
 from ..model.atlas import Atlas, jaw_opening
+from .skull_cuts import on_lids
 
 SPACING_MM = 2.2  # of the skull's points
 NORMAL_MM = 6.0  # a normal turned by one radian counts as this far away
@@ -23,6 +24,8 @@ OPENINGS = (-8, -4, 0, 4, 8, 12, 16, 20, 25, 30)  # degrees
 JAW_CLEAR_MM = 17.0
 JAW_FOUND = 0.2  # the share of that part which must find bone; half a jaw has about 0.4
 TEETH_WEIGHT = 0.4  # teeth may be missing, and fillings streak
+# Support fades as bone lies beside a point or off it, and as the cosine between their normals falls.
+ASIDE_MM, GAP_MM, FACING = (1.4, 2.4), (2.0, 4.0), (0.1, 0.5)
 # Rounds, modes in play, every how-manieth point, the gap at which a match fades (mm), the noise of a match (mm).
 CRANIUM_STAGES = ((4, 1, 8, 14.0, 8.0), (4, 40, 6, 9.0, 6.0))
 WHOLE_STAGES = ((4, 90, 4, 8.0, 4.0), (4, 200, 3, 5.5, 3.0), (4, None, 1, 4.0, 2.2))
@@ -39,6 +42,7 @@ class BoneMatch:
     support: Floats  # (n,): from 0 where the skull has no such bone to 1 where it lies at the point
     opening: float  # of the jaw, in degrees
     strain: float  # the root mean square of the coefficients: about 1 or less for a skull
+    lids: Bools  # for each point of `Bone.fine`: where the scan is cut off
 
 
 class Bone:
@@ -163,11 +167,25 @@ class _Fit:
         level = align(points[cranium], self.atlas.points[cranium])
         shape, to_head = Cloud(points, self.normals).transformed(level), level @ self.to_head
         on_skull = shape.transformed(np.linalg.inv(to_head))
-        distance, found = self.bone.nearest(on_skull, 12)
-        gaps = np.where(np.isfinite(distance), _along(self.bone.cloud.part(found), on_skull), 0)
-        support = np.clip((7 - distance) / 3, 0, 1) * (cranium | self.has_jaw)
+        lids = on_lids(self.bone.fine, self.bone.cloud, to_head)
+        gaps, support = _bone_at(on_skull, self.bone.fine, lids)
+        support *= cranium | self.has_jaw
         strain = float(np.sqrt(np.mean(self.coefficients**2)))
-        return BoneMatch(to_head, shape.points, shape.normals, gaps, support, self.opening, strain)
+        return BoneMatch(to_head, shape.points, shape.normals, gaps, support, self.opening, strain, lids)
+
+
+def _bone_at(shape: Cloud, fine: Cloud, lids: Bools) -> tuple[Floats, Floats]:
+    """The gap to the bone over or under each point, and its support. Bone beside a point gives it none."""
+    distance, rows = fine.tree.query(shape.points, 12, distance_upper_bound=GAP_MM[1] + 1)
+    rows = np.where(np.isfinite(distance), rows, 0)
+    offsets, normals = fine.points[rows] - shape.points[:, None], fine.normals[rows]
+    facing = np.einsum("nkd,nd->nk", normals, shape.normals)
+    gaps = np.einsum("nkd,nkd->nk", offsets, unit(normals + 2 * shape.normals[:, None]))
+    aside = np.sqrt(np.maximum(distance**2 - gaps**2, 0))
+    support = np.interp(aside, ASIDE_MM, [1, 0]) * np.interp(np.abs(gaps), GAP_MM, [1, 0])
+    support *= np.interp(facing, FACING, [0, 1]) * ~lids[rows[:, :1]] * ~lids[rows]
+    best = np.arange(len(shape)), (support + 0.01 * facing - 0.01 * np.minimum(aside, 10)).argmax(axis=1)
+    return np.where(np.isfinite(distance[best]), gaps[best], 0), support[best]
 
 
 def _displaced(modes: Floats, coefficients: Floats) -> Floats:

@@ -5,9 +5,8 @@ from scipy.spatial import KDTree
 from scipy.spatial.distance import cdist
 
 from ..anatomy.landmarks import Landmarks
-from ..base import Bools, Floats
+from ..base import Floats
 from ..geometry.cloud import Cloud
-from ..geometry.mesh import unit
 from ..geometry.rigid import transformed
 from ..model.atlas import Atlas, jaw_opening
 from .skull_fit import Bone, BoneMatch
@@ -15,12 +14,19 @@ from .skull_rules import by_definition
 
 ON_ATLAS_MM = 6.0  # what lies farther from the fitted atlas is a wire, a streak or another bone
 AROUND_MM = 5.0
-LEAST_SUPPORT = 0.4
+LEAST_SUPPORT, START_LEEWAY = 0.4, 0.1
 LARGEST_STEP_MM = 3.5  # from where a landmark should be to the nearest bone
 TYPICAL_GAP_MM = 2.5
-CUT_DEGREES, CUT_MM2 = 1.0, 90  # the flattest bone has less than this area within that angle
+CUT_MM = 1.5  # a point this near to a cut may truly lie beyond it
 # A suture and a faint ridge leave no trace in the shape, so these two are only ever the average skull's.
 UNMARKED, UNMARKED_CONFIDENCE = ("bregma", "inion"), 0.45
+# These are placed from another point or its rim, and have no place without it.
+DEFINED_BY = {
+    "gnathion": "menton",
+    "mid_nasal": "rhinion",
+    "mid_supraorbital_left": "supraconchion_left",
+    "mid_supraorbital_right": "supraconchion_right",
+}
 
 
 def read_landmarks_off(
@@ -36,32 +42,47 @@ def read_landmarks_off(
     defined = by_definition(fine, carried, set(level.names), jaw_opening(match.opening)[:3, :3])
     wanted = Cloud(np.array([defined[name] for name in atlas.names]), match.normals[size:])
 
-    same_part = atlas.on_jaw[size:, None] == atlas.on_jaw[:size]
-    same_part &= atlas.on_teeth[size:, None] == atlas.on_teeth[:size]
-    around = np.exp(-cdist(wanted.points, match.points[:size], "sqeuclidean") / AROUND_MM**2) * same_part + 1e-30
-    around /= around.sum(axis=1, keepdims=True)
-    support = around @ match.support[:size]
-    roughness = np.sqrt(around @ (match.support * match.gaps**2)[:size] / np.maximum(support, 1e-6))
+    around = _around(atlas, match, wanted.points)
+    # A rule can slide a point to the edge of what remains, so the place that it started from needs bone too.
+    support = np.minimum(
+        around @ match.support[:size], _around(atlas, match, match.points[size:]) @ match.support[:size] + START_LEEWAY
+    )
+    roughness = np.sqrt(
+        around @ (match.support * match.gaps**2)[:size] / np.maximum(around @ match.support[:size], 1e-6)
+    )
     points = _on_surface(fine, wanted)
     step = np.linalg.norm(points - wanted.points, axis=1)
     confidence = support * np.exp(-(roughness**2 + step**2) / (2 * TYPICAL_GAP_MM**2))
 
-    cut = _on_cuts(whole, fine, points)
+    cut = np.isfinite(whole.part(match.lids).tree.query(points, distance_upper_bound=CUT_MM)[0])
 
     found, trust, absent = {}, {}, {}
     for row, name in enumerate(atlas.names):
         if name in known:
             continue
-        if cut[row]:
+        if atlas.on_jaw[size + row] and not match.support[atlas.on_jaw].any():
+            absent[name] = "no jaw was found"
+        elif cut[row]:
             absent[name] = "the scan or the bone is cut off there"
         elif support[row] >= LEAST_SUPPORT and step[row] <= LARGEST_STEP_MM:
             found[name] = transformed(points[row], np.linalg.inv(match.to_head))
             trust[name] = round(float(confidence[row] * (UNMARKED_CONFIDENCE if name in UNMARKED else 1)), 3)
-        elif atlas.on_jaw[size + row] and not match.support[atlas.on_jaw].any():
-            absent[name] = "no jaw was found"
         else:
             absent[name] = "the teeth are missing" if atlas.on_teeth[size + row] else "the bone is missing there"
+    for name, parent in DEFINED_BY.items():
+        if name in found and parent in absent:
+            absent[name] = absent[parent]
+            del found[name]
     return Landmarks.of(found, trust).overridden_by(known), absent
+
+
+def _around(atlas: Atlas, match: BoneMatch, places: Floats) -> Floats:
+    """For each landmark's place, weights that sum to 1 over the nearby surface of the same bone or row of teeth."""
+    size = atlas.surface_size
+    same_part = atlas.on_jaw[size:, None] == atlas.on_jaw[:size]
+    same_part &= atlas.on_teeth[size:, None] == atlas.on_teeth[:size]
+    around: Floats = np.exp(-cdist(places, match.points[:size], "sqeuclidean") / AROUND_MM**2) * same_part + 1e-30
+    return around / around.sum(axis=1, keepdims=True)
 
 
 def _on_surface(fine: Cloud, wanted: Cloud) -> Floats:
@@ -73,18 +94,3 @@ def _on_surface(fine: Cloud, wanted: Cloud) -> Floats:
     middle = (weights * fine.points[rows]).sum(axis=1) / weights.sum(axis=1)
     nearest = fine.part(fine.tree.query(middle)[1])
     return middle - nearest.normals * ((middle - nearest.points) * nearest.normals).sum(axis=1, keepdims=True)
-
-
-def _on_cuts(whole: Cloud, fine: Cloud, points: Floats) -> Bools:
-    """Which points lie on a flat lid, where a CT scan ends: a plane with nothing beyond it.
-
-    Planes that face sideways do not count, as coarse voxels flatten the sides of the vault.
-    """
-    normals = fine.normals[fine.tree.query(points, 9)[1]]
-    normals = unit(np.median(normals, axis=1))
-    cut = np.abs(normals[:, 0]) < 0.8
-    cut &= (whole.points[::20] @ normals.T).max(axis=0) < (points * normals).sum(axis=1) + 3
-    for row in np.flatnonzero(cut):
-        level = np.abs((whole.points - points[row]) @ normals[row]) < 1
-        cut[row] = (whole.normals[level] @ normals[row] > np.cos(np.radians(CUT_DEGREES))).sum() > CUT_MM2
-    return cut

@@ -15,6 +15,12 @@ from ..geometry.mesh import unit
 FORWARD, UP = np.array([0.0, -1, 0]), np.array([0.0, 0, 1])
 PEAK_MM = 0.35  # an extreme is the middle of the patch that comes about this close to it
 MIDLINE_MM = 2.5
+RIM_MM = 6.0  # how far a rim may stray from where the atlas has it
+
+
+def _softmax(reach: Floats) -> Floats:
+    weights: Floats = np.exp((reach - reach.max(axis=-1, keepdims=True)) / PEAK_MM)
+    return weights / weights.sum(axis=-1, keepdims=True)
 
 
 class _Rules:
@@ -32,8 +38,23 @@ class _Rules:
         if name in self.fixed or len(points) < 5:
             return
         reach = points @ unit(direction) - hold * ((points - self.at[name]) ** 2).sum(axis=1) / radius**2
-        peak = np.average(points, axis=0, weights=np.exp((reach - reach.max()) / PEAK_MM))
+        peak = _softmax(reach) @ points
         self.at[name] = np.r_[self.at[name][0], peak[1:]] if midline else peak
+
+    def notch(self, name: str, along: Floats, edge: Floats, direction: Floats, span: float) -> None:
+        """Follow a rim for `span` mm each way `along` it, to where it lies farthest in `direction`.
+
+        In each section across the rim, the rim is the bone that reaches farthest towards `edge`.
+        """
+        start = self.at[name]
+        offsets = self._near(start, span + RIM_MM).points - start
+        stations = np.linspace(-span, span, 25)
+        across = offsets - np.outer(offsets @ along, along)
+        within = (np.abs(offsets @ along - stations[:, None]) < 1.5) & (np.linalg.norm(across, axis=1) < RIM_MM)
+        if name in self.fixed or (within.sum(axis=1) < 3).any():
+            return
+        rim = _softmax(np.where(within, offsets @ unit(edge), -np.inf)) @ offsets
+        self.at[name] = start + _softmax(rim @ direction - (stations / span) ** 2) @ rim
 
     def seen(self, name: str, direction: Floats, through: Floats) -> None:
         """The bone that is seen from a direction on the line through a point."""
@@ -86,6 +107,10 @@ def _side(rules: _Rules, side: str, sign: int, jaw_turn: Floats) -> None:
     def at(stem: str) -> Floats:
         return rules.at[f"{stem}_{side}"]
 
+    rules.notch(f"orbitale_{side}", out, FORWARD + UP, -UP, 9)
+    rules.notch(f"supraconchion_{side}", out, FORWARD - UP, UP, 9)
+    rules.notch(f"porion_{side}", FORWARD, out - UP, UP, 6)
+    rules.notch(f"alare_{side}", UP, FORWARD - out, out, 5)
     rules.extreme(f"euryon_{side}", out, 32, hold=0.5)
     rules.extreme(f"zygion_{side}", out, 11, hold=0.5)
     rules.extreme(f"mastoidale_{side}", -UP, 6)

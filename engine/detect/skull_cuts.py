@@ -1,0 +1,88 @@
+"""The flat lids that close a CT surface where the scan ends. They look like bone and are none."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from scipy.spatial import ConvexHull
+
+from ..base import Bools, Floats
+from ..geometry.cloud import Cloud
+from ..geometry.mesh import unit
+from ..geometry.rigid import transformed
+
+DIRECTION_BINS = 20  # per unit of a normal's component
+PLANES_PER_SIDE = 4
+FLAT_MM, SLAB_MM = 0.6, 2.0
+FLAT_COSINE, PARALLEL_COSINE, STEEP_COSINE = np.cos(np.radians([12, 3, 25]))
+LEAST_POINTS, LEAST_LID_POINTS = 8, 80
+NOSE_CUT_MM = 12.0  # wider than the ridge of a whole nose
+# A rounded bone's area grows evenly with depth, which puts FLAT_MM / SLAB_MM of the slab in its flat top.
+AXIAL_SHARE, LID_SHARE = 0.35, 0.55
+EDGE_SHARE = 0.05  # of the slab that falls away steeply; on a vault none does
+TERRACED_SHARE = 0.008  # of the surface that is parallel to a plane; a sphere has 0.0014
+
+
+def on_lids(fine: Cloud, coarse: Cloud, to_head: Floats) -> Bools:
+    """Which `fine` points lie on a lid. `coarse` is the same surface thinned, and `to_head` says which way is up.
+
+    Large voxels flatten the front, back and sides of a vault just as a cut does, so only the top and bottom
+    of such a scan count.
+    """
+    lids, across_slices = np.zeros(len(fine), bool), None
+    for normal in _flattest_directions(fine, coarse, to_head):
+        depth, facing = _depths(fine.points, normal), fine.normals @ normal
+        flat, slab = ((depth < FLAT_MM) & (facing > FLAT_COSINE)).sum(), depth < SLAB_MM
+        axial = abs(normal @ to_head[2, :3]) > 0.7
+        if (
+            flat > max((AXIAL_SHARE if axial else LID_SHARE) * slab.sum(), LEAST_LID_POINTS)
+            and (facing[slab] < STEEP_COSINE).mean() > EDGE_SHARE
+            and (axial or (np.abs(facing[~slab]) > PARALLEL_COSINE).mean() < TERRACED_SHARE)
+        ):
+            lids |= depth < 1.5 * FLAT_MM
+            if axial and across_slices is None:
+                across_slices = normal
+    if across_slices is not None:
+        lids |= _on_clipped_nose(fine, across_slices, to_head)
+    return lids
+
+
+def _on_clipped_nose(fine: Cloud, across_slices: Floats, to_head: Floats) -> Bools:
+    """The front of a scan's box may slice the nose. Its thin walls leave no lid, but both end in one plane."""
+    sideways = unit(np.cross(across_slices, to_head[1, :3]))
+    ahead = np.cross(across_slices, sideways)
+    rows = np.flatnonzero(_depths(fine.points, ahead) < 15)
+    front, clipped = fine.points[rows], np.zeros(len(fine), bool)
+    x, _, z = transformed(front, to_head).T
+    on_nose = (np.abs(x) < 15) & (z > -15) & (z < 20)
+    turns = (ahead * np.cos(angle) + sideways * np.sin(angle) for angle in np.radians(np.arange(-20, 20)))
+    level = max((on_nose & (_depths(front, normal) < FLAT_MM) for normal in turns), key=np.count_nonzero)
+    clipped[rows] = level & (level.sum() > LEAST_LID_POINTS and np.ptp(x[level]) > NOSE_CUT_MM)
+    return clipped
+
+
+def _depths(points: Floats, normal: Floats) -> Floats:
+    """How far each point lies behind the outermost, a few strays aside."""
+    height = points @ normal
+    stray = min(LEAST_POINTS, len(points))
+    depths: Floats = np.partition(height, -stray)[-stray] - height
+    return depths
+
+
+def _flattest_directions(fine: Cloud, coarse: Cloud, to_head: Floats) -> Iterator[Floats]:
+    """On each side of the head, the normals shared by most of the points that have nothing beyond them."""
+    hull = coarse.points[ConvexHull(coarse.points, qhull_options="QJ").vertices[::2]]
+    cells = np.rint(DIRECTION_BINS * (fine.normals + 1)).astype(np.intp)
+    cell = np.ravel_multi_index(tuple(cells.T), cells.max(axis=0) + 1)
+    directions = unit(np.column_stack([np.bincount(cell, each) for each in fine.normals.T]))
+    common = np.flatnonzero(np.bincount(cell) >= LEAST_POINTS)
+    farthest = np.full(len(directions), np.inf)
+    farthest[common] = (directions[common].astype(np.float32) @ hull.T.astype(np.float32)).max(axis=1)
+    outermost = np.einsum("ij,ij->i", fine.points, directions[cell]) > farthest[cell] - SLAB_MM
+    counts = np.bincount(cell[outermost], minlength=len(directions))
+    common = common[np.argsort(-counts[common], kind="stable")]
+    common = common[counts[common] >= LEAST_POINTS]
+    sides = (directions[common] @ np.vstack([to_head[:3, :3], -to_head[:3, :3]]).T).argmax(axis=1)
+    for side in range(6):
+        for seed in common[sides == side][:PLANES_PER_SIDE]:
+            near = outermost & (fine.normals @ directions[seed] > PARALLEL_COSINE)
+            yield unit(np.median(fine.normals[near], axis=0))
