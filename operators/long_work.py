@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from bpy.types import Context, Event
+from bpy.types import Context, Event, Header
 
 from ..engine.base import Refusal, Steps, finished
 from . import viewport
@@ -21,6 +21,7 @@ _NAVIGATION = ("MIDDLEMOUSE", "WHEEL", "TRACKPAD", "NDOF_MOTION", "MOUSEMOVE", "
 
 @dataclass
 class Job:
+    operator: str  # its `bl_idname`
     steps: Steps[Finish]
     share: float = 0.0
     doing: str = "Starting"
@@ -44,6 +45,14 @@ _jobs: list[Job] = []
 
 def running_job() -> Job | None:
     return _jobs[0] if _jobs else None
+
+
+def _draw_status(header: Header, _context: Context) -> None:
+    if job := running_job():
+        bar = header.layout.row()
+        bar.ui_units_x = 14
+        bar.progress(factor=job.share, text=job.doing)
+        header.layout.label(text="Press Esc to stop")
 
 
 class LongOperator(BaseOperator):
@@ -71,7 +80,7 @@ class LongOperator(BaseOperator):
         if _jobs:
             return self.refuse(Refusal("Other work is still running. Wait for it, or press Esc to stop it."))
         manager = context.window_manager
-        _jobs.append(Job(self.steps(context)))
+        _jobs.append(Job(type(self).bl_idname, self.steps(context)))
         self._timer = manager.event_timer_add(TICK_SECONDS, window=context.window)
         manager.modal_handler_add(self)
         viewport.redraw(context)
@@ -96,8 +105,8 @@ class LongOperator(BaseOperator):
         if self._finish is not None:
             self.cancel(context)
             return self.execute(context)
-        context.workspace.status_text_set(f"{job.doing}: {job.share:.0%}. Esc to stop")
-        viewport.redraw(context)
+        context.workspace.status_text_set(_draw_status)
+        viewport.redraw_sidebars(context)
         return {"RUNNING_MODAL"}
 
     def cancel(self, context: Context) -> None:

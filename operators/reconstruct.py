@@ -18,10 +18,7 @@ from .long_work import Finish, LongOperator
 
 class FitOperator(LongOperator, ShapingOperator):
     def fit(self, case: Case, raw_modes: bool) -> Steps[Finish]:
-        """With too few landmarks for a face, detection comes first."""
         # Imported here, so that enabling the extension does not wait for scipy.
-        from ..engine.anatomy.on_bone import bone_only
-        from ..engine.fit.checks import MIN_LANDMARKS
         from ..engine.fit.reconstruct import reconstruct
         from ..engine.model.file import default_model, read_model
 
@@ -30,7 +27,7 @@ class FitOperator(LongOperator, ShapingOperator):
         model = read_model(Path(bpy.path.abspath(state.model_path))) if state.model_path else default_model()
         options = {"model": model, "method": state.method, "posture": state.posture, "raw_modes": raw_modes}
         placed, found = case_landmarks(case), None
-        if len(bone_only(placed)) < MIN_LANDMARKS:
+        if detection.is_due(case):
             found = yield from during(0.0, 0.7, detection.search(case))
             bone, placed = found.surface_mm, found.new.overridden_by(found.kept)
         else:

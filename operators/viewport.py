@@ -50,6 +50,14 @@ def redraw(context: Context) -> None:
         area.tag_redraw()
 
 
+def redraw_sidebars(context: Context) -> None:
+    """Spares the 3D views, which a large mesh makes slow to draw."""
+    for area in context.screen.areas:
+        for region in area.regions:
+            if region.type == "UI":
+                region.tag_redraw()
+
+
 def draw_caption(title: str, hint: str, warning: str) -> None:
     """Text at the foot of the view, so that the eyes can stay on the bone."""
     scale, height = bpy.context.preferences.system.ui_scale, 18.0

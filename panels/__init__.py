@@ -2,9 +2,9 @@
 
 import bpy
 
-from . import face, landmarks, pegs, pictures, profile, progress, sculpt, skull
+from . import face, landmarks, pegs, pictures, profile, sculpt, skull
 
-MODULES = (progress, skull, landmarks, pegs, profile, face, sculpt)
+MODULES = (skull, landmarks, pegs, profile, face, sculpt)
 
 
 def register() -> None:

@@ -8,6 +8,7 @@ from ..scene.case import active_case
 from ..scene.face import face_of
 from ..scene.face_inputs import staleness
 from .base import CasePanel, paragraph
+from .progress import long_button
 
 FIRST_MODES = 8
 
@@ -29,7 +30,7 @@ class CRANIOFACE_PT_face(CasePanel):
         state, skin = case.face, face_of(case)
         button = layout.row()
         button.scale_y = 2.0
-        button.operator("cranioface.reconstruct", icon="USER")
+        long_button(button, "cranioface.reconstruct", icon="USER")
         if skin is None:
             return
         if stale := staleness(case):

@@ -24,6 +24,7 @@ from ..scene.case import (
 from ..scene.landmarks import current_row, label, on_surface
 from .base import BasePanel, paragraph
 from .pictures import picture_icon, spin_icon
+from .progress import long_button
 
 _SOURCE_ICONS: dict[str, Any] = {"MIRRORED": "MOD_MIRROR", "DETECTED": "VIEWZOOM"}
 _STATE_ICONS: dict[str, Any] = {"SKIPPED": "X", "ABSENT": "GHOST_DISABLED"}
@@ -70,10 +71,10 @@ class CRANIOFACE_PT_landmarks(BasePanel):
         placing = is_placing()
         column = layout.column(align=True)
         column.scale_y = 1.3
-        column.operator("cranioface.detect_landmarks", icon="VIEWZOOM")
+        long_button(column, "cranioface.detect_landmarks", icon="VIEWZOOM")
         text = "Stop Placing" if placing else "Place Landmarks"
         column.operator("cranioface.place_landmark", text=text, icon="CURSOR", depress=placing)
-        _draw_review(layout, case)
+        _draw_review(layout, context, case)
         layout.template_list("CRANIOFACE_UL_landmarks", "", case, "landmarks", case, "landmark_index", rows=4)
         row = layout.row(align=True)
         for action in ("skip", "remove") if case.is_scan else ("skip", "mirror", "remove"):
@@ -109,17 +110,24 @@ def _draw_choice(layout: UILayout, context: Context, shown: Case) -> None:
             row.operator("cranioface.choose_case", text=text, depress=case == shown).frame = case_frame(case).name
 
 
-def _draw_review(layout: UILayout, case: Case) -> None:
+def _draw_review(layout: UILayout, context: Context, case: Case) -> None:
     doubtful, current = doubtful_rows(case), current_row(case)
     if not doubtful:
         return
-    column = layout.box().column(align=True)
-    column.operator("cranioface.next_doubtful", text=f"Next Doubtful ({len(doubtful)})", icon="ERROR")
+    box = layout.box()
+    box.operator("cranioface.next_doubtful", text=f"Next Doubtful ({len(doubtful)})", icon="ERROR")
     if current in doubtful:
-        column.label(text=label(case, current.name))
-        row = column.row(align=True)
-        row.operator("cranioface.review_landmark", text="Accept", icon="CHECKMARK")
-        row.operator("cranioface.review_landmark", text="Leave Out", icon="X").accept = False
+        row = box.row(align=True)
+        row.operator("cranioface.review_landmark", text="Accept")
+        row.operator("cranioface.place_landmark", text="Move", depress=is_placing())
+        row.operator("cranioface.review_landmark", text="Leave Out").accept = False
+        paragraph(box, context, f"{label(case, current.name)}: {_definition(case, current.name)}")
+
+
+def _definition(case: Case, name: str) -> str:
+    definition = SKIN_DEFINITIONS[name] if case.is_scan else site_of(name).definition
+    side = name.rpartition("_")[2]
+    return definition + (f" On the subject's {side}." if side in ("left", "right") else "")
 
 
 def _draw_guide(layout: UILayout, context: Context, case: Case) -> None:
@@ -127,9 +135,7 @@ def _draw_guide(layout: UILayout, context: Context, case: Case) -> None:
     layout.label(text=label(case, row.name))
     if not case.is_scan and (icon := picture_icon(row.name)):
         layout.template_icon(icon, scale=9.0)
-    definition = SKIN_DEFINITIONS[row.name] if case.is_scan else site_of(row.name).definition
-    side = row.name.rpartition("_")[2]
-    paragraph(layout, context, definition + (f" On the subject's {side}." if side in ("left", "right") else ""))
+    paragraph(layout, context, _definition(case, row.name))
     if counts(case, row):
         layout.label(text=layout.enum_item_name(row, "source", row.source))
         layout.prop(row, "confidence")

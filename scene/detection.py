@@ -6,11 +6,13 @@ from typing import TYPE_CHECKING
 import numpy as np
 from bpy.types import Context
 
+from ..engine.anatomy.catalogue import site_of
 from ..engine.anatomy.landmarks import Landmarks
 from ..engine.base import Steps
 from ..engine.detect.detection import Detection
 from . import landmarks, skull, view
 from .case import UNIT_NAMES, Case, case_landmarks, doubtful_rows, host_of, placed_rows, shown_bone
+from .objects import alive
 
 if TYPE_CHECKING:
     from ..engine.geometry.mesh import Mesh
@@ -25,6 +27,17 @@ class Search:
     new: Landmarks  # without those that the artist has settled or skipped
     kept: Landmarks  # the artist's, in the same millimetres
     growth: float  # from the case's present millimetres to these
+
+
+def is_due(case: Case) -> bool:
+    """Whether a face needs a detection first: there are too few landmarks, or a jaw was added since the last one."""
+    from ..engine.anatomy.on_bone import bone_only
+    from ..engine.fit.checks import MIN_LANDMARKS
+
+    bare_jaw = alive(case.jaw) and not any(row.on_jaw for row in placed_rows(case))
+    if case.detected and bare_jaw and any(row.state == "OPEN" and site_of(row.name).on_jaw for row in case.landmarks):
+        return True
+    return len(bone_only(case_landmarks(case))) < MIN_LANDMARKS
 
 
 def search(case: Case) -> Steps[Search]:
@@ -65,8 +78,6 @@ def take_in(context: Context, case: Case, found: Search) -> None:
             row.state, row.reason = "ABSENT", found.detection.absent[row.name]
     landmarks.put_all(case, found.new, "DETECTED")
     case.detected = True
-    if doubtful := doubtful_rows(case):
-        landmarks.choose(case, doubtful[0].name)
     if first:
         skull.level(case, found.detection.to_head)
         view.look_from_front(context, case)

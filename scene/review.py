@@ -6,7 +6,6 @@ from ..engine.anatomy.landmarks import Landmarks
 from ..engine.base import Floats
 from . import landmarks, view
 from .case import Case, case_landmarks, doubtful_rows, shown_bone
-from .objects import alive
 
 
 def show_next(context: Context, case: Case) -> str | None:
@@ -21,8 +20,7 @@ def show_next(context: Context, case: Case) -> str | None:
 
 def show(context: Context, case: Case, name: str) -> None:
     landmarks.choose(case, name)
-    if alive(case.face.skin):
-        case.face.see_through = True
+    view.uncover_bone(case)
     placed = case_landmarks(case)
     view.look_at(context, case, placed[name], _outwards(case, placed, name))
 

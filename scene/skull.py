@@ -6,7 +6,7 @@ import bpy
 import numpy as np
 from bpy.types import Collection, Context, Object, Scene
 
-from ..engine.anatomy.catalogue import guided_names
+from ..engine.anatomy.catalogue import guided_names, site_of
 from ..engine.anatomy.skin_sites import SKIN_DEFINITIONS
 from ..engine.base import Floats
 from ..engine.geometry.rigid import motion, scale_of, transformed
@@ -196,7 +196,8 @@ def _join(case: Case, part: str, obj: Object) -> None:
         scan.guessed_mm = 0 if case.size_known else scan.mm_per_unit
         return
     for row in case.landmarks:
-        if row.on_jaw:  # on an earlier jaw, since deleted
+        # On an earlier jaw, since deleted, or not found for want of one.
+        if row.on_jaw or (row.state == "ABSENT" and site_of(row.name).on_jaw):
             row.state, row.on_jaw = "OPEN", False
     if case.jaw_frame is not None:
         hang(case.jaw_frame, obj, relative(case_frame(case), obj))

@@ -9,6 +9,7 @@ from ..engine.base import Floats, Steps
 from .case import Case, CaseLandmark, case_frame, case_landmarks, shown_bone, skull_objects
 from .markers import draw, drawing
 from .objects import alive, mesh_of, plain_material, relative
+from .view import uncover_bone
 
 if TYPE_CHECKING:
     from ..engine.geometry.mesh import Mesh
@@ -46,6 +47,7 @@ def measure_curvature(case: Case) -> Steps[list[tuple["Mesh", Floats]]]:
 
 def show_curvature(case: Case, shells: list[tuple["Mesh", Floats]]) -> None:
     """Materials carry the colours, because Solid shading shows those without a change to the artist's view."""
+    uncover_bone(case)
     steps = np.linspace(-1, 1, BANDS)
     colours = np.column_stack([np.interp(steps, (-1, 0, 1), each) for each in np.sqrt([HOLLOW, FLAT, BULGING]).T]) ** 2
     for frame, (shell, curvature) in zip(_frames(case), shells, strict=False):

@@ -7,11 +7,11 @@ from mathutils import Quaternion, Vector
 from ..engine.base import Floats
 from ..engine.geometry.rigid import scale_of, transformed
 from .case import Case, case_frame, shown_bone
-from .objects import world_of
+from .objects import alive, world_of
 
 FRONT = Quaternion((1.0, 0.0, 0.0), np.pi / 2)
 ROOM = 1.5  # around the bone, for the face
-CLOSE_UP_MM = 110.0
+CLOSE_UP_MM = 150.0
 SENSOR_MM = 72.0  # of a 3D view, along its longer side
 
 
@@ -54,6 +54,12 @@ def _look(context: Context, centre: Floats, turn: Quaternion, span: float, size:
             per_pixel = span / max(min(area.width - covered, area.height), 1)
             view.view_distance = per_pixel * max(area.width, area.height) * space.lens / SENSOR_MM
             view.view_location = centre + np.array(turn @ Vector((per_pixel * covered / 2, 0, 0)))
+
+
+def uncover_bone(case: Case) -> None:
+    """Make the face see-through, for something to be shown on the bone."""
+    if alive(case.face.skin):
+        case.face.see_through = True
 
 
 def hide_startup_cube(context: Context) -> None:

@@ -15,7 +15,7 @@ from cranioface.engine.anatomy.skin_sites import SKIN_DEFINITIONS, skin_label
 from cranioface.engine.cli import main
 from cranioface.engine.detect import skull as detector
 from cranioface.engine.detect.detection import DOUBTFUL
-from cranioface.engine.example import example_landmarks
+from cranioface.engine.example import example_landmarks, example_skull
 from cranioface.engine.formats.landmark_files import read_landmarks, write_landmarks
 from cranioface.engine.formats.mesh_files import read_mesh, write_ply
 from cranioface.engine.geometry.mesh import Mesh
@@ -23,7 +23,7 @@ from cranioface.engine.geometry.rigid import transformed
 from cranioface.engine.model.file import default_model
 from cranioface.operators import long_work
 from cranioface.operators.reconstruct import CRANIOFACE_OT_reconstruct
-from cranioface.scene import face_keys, landmarks, surface_views
+from cranioface.scene import detection, face_keys, landmarks, surface_views
 from cranioface.scene.case import active_case, active_subject, case_frame, case_landmarks, doubtful_rows, scan_of
 from cranioface.scene.markers import drawing
 from cranioface.scene.objects import mesh_of, relative, world_of
@@ -47,7 +47,9 @@ def ball_colours(case):
     data, placed = drawing(case_frame(case), "Landmarks").data, case_landmarks(case)
     each = len(data.polygons) // len(placed)
     names = [row.name for row in case.landmarks if row.name in placed]
-    return {name: data.materials[data.polygons[at * each].material_index].name.split()[-1] for at, name in enumerate(names)}
+    return {
+        name: data.materials[data.polygons[at * each].material_index].name.split()[-1] for at, name in enumerate(names)
+    }
 
 
 def test_one_click_gives_the_face_of_the_command_line(shared, tmp_path):
@@ -91,7 +93,7 @@ def test_esc_leaves_nothing_behind(shared):
 
     # Blender without a window runs no modal operator, so this stands in for the one that it would make.
     class Button:
-        report = Mock()
+        bl_idname, report = "cranioface.reconstruct", Mock()
         invoke, modal, cancel = (getattr(long_work.LongOperator, name) for name in ("invoke", "modal", "cancel"))
         fit = CRANIOFACE_OT_reconstruct.fit
 
@@ -129,9 +131,12 @@ def test_doubtful_points_are_coloured_and_queued(monkeypatch):
     assert set(queue) == set(doubts)
     assert (case.landmarks["rhinion"].state, case.landmarks["rhinion"].reason) == ("ABSENT", "No bone.")
     colours = ball_colours(case)
-    assert [colours[name] for name in queue] == ["Current", "Doubtful", "Doubtful"]
+    assert [colours[name] for name in queue] == ["Doubtful"] * 3
     assert colours["nasion"] == "Detected"
 
+    case.landmark_index = 0
+    ops.next_doubtful()
+    assert ball_colours(case)[queue[0]] == "Current"
     ops.next_doubtful()
     assert landmarks.current_row(case).name == queue[1]
     ops.review_landmark(accept=True)
@@ -145,6 +150,19 @@ def test_doubtful_points_are_coloured_and_queued(monkeypatch):
     assert not doubtful_rows(case)
     assert ball_colours(case)[queue[1]] == "Accepted"
     assert queue[2] not in case_landmarks(case)
+
+
+def test_a_jaw_added_after_the_detection_reaches_the_face(tmp_path):
+    skull, marks = example_skull(), example_landmarks()
+    lower = skull.vertices[skull.triangles].mean(axis=1)[:, 2] < marks["lower_lip"][2] + 2
+    case = imported(tmp_path, skull.part(~lower))
+    ops.detect_landmarks()
+    assert case.landmarks["menton"].state == "ABSENT"
+    imported(tmp_path, skull.part(lower), ops.import_jaw)
+    ops.reconstruct()
+    assert case.landmarks["menton"].on_jaw
+    assert np.linalg.norm(case_landmarks(case)["menton"] - marks["menton"]) < 8
+    assert not detection.is_due(case)
 
 
 def test_what_is_no_skull_is_refused(tmp_path):
