@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..anatomy.landmarks import Landmarks
-from ..anatomy.size import EXTENT_MM, MM_PER_UNIT, check_extent, check_ratio, extent
+from ..anatomy.size import EXTENT_MM, MM_PER_UNIT, SIZE_RATIO, check_extent, check_ratio, extent
 from ..base import Refusal, Steps, during
 from ..geometry.mesh import Mesh, cleaned
 from ..geometry.outer import outer_surface, own_frame
@@ -35,39 +35,60 @@ def detect_skull(
     mesh = cleaned(mesh, "The skull")
     atlas, classifiers = atlas or default_atlas(), classifiers or default_classifiers()
     frame = own_frame(mesh)
+    mesh, known = mesh.transformed(frame), known or Landmarks.of({})
+    length = extent(mesh)
+    scales = _scales(mesh, length, mm_per_unit)
     objections = []
-    for scale in _scales(mesh, mm_per_unit):
-        yield 0.0, "Finding the outer bone"
+    for scale in scales:
         to_own = frame.copy()
         to_own[:3, 3] *= scale
-        bone = Bone(*outer_surface(mesh.transformed(frame).scaled(scale)))
-        given = (known or Landmarks.of({})).scaled(scale)
+        given = known.scaled(scale)
         held = given.only(atlas.names).transformed(to_own)
-        poses = yield from during(0.1, 0.4, find_poses(atlas, classifiers, bone))
-        if len(held) >= 3 and np.linalg.svd(held.points - held.points.mean(axis=0), compute_uv=False)[1] > 15:
-            poses.insert(0, pose_from(atlas, held))
-        for pose in poses[:POSES_FITTED]:
-            match = yield from during(0.4, 0.95, fit_atlas(atlas, bone, pose, held))
-            if reason := objection(atlas, bone, match):
-                objections.append(reason)
-                continue
-            check_ratio(_size_ratio(atlas, match))
-            found, absent = read_landmarks_off(atlas, bone, match, held)
-            landmarks = found.transformed(np.linalg.inv(to_own)).overridden_by(given)
-            return Detection(scale, match.to_head @ to_own, landmarks, absent)
-    reason = objections[0] if objections else "nothing in it is shaped like orbits, cheekbones or a nasal aperture"
+        outcome = yield from _search(atlas, classifiers, mesh.scaled(scale), held)
+        if isinstance(outcome, str):
+            objections.append(outcome)
+            continue
+        bone, match = outcome
+        check_ratio(_size_ratio(atlas, match))
+        found, absent = read_landmarks_off(atlas, bone, match, held)
+        landmarks = found.transformed(np.linalg.inv(to_own)).overridden_by(given)
+        return Detection(scale, match.to_head @ to_own, landmarks, absent)
+
+    # A skull of the wrong size is refused too, but its size is the cause to name.
+    zoom = USUAL_EXTENT_MM / (length * scales[0])
+    if not SIZE_RATIO[0] < zoom < SIZE_RATIO[1]:
+        outcome = yield from _search(atlas, classifiers, mesh.scaled(scales[0] * zoom), Landmarks.of({}))
+        if not isinstance(outcome, str):
+            check_ratio(_size_ratio(atlas, outcome[1]) / zoom)
     units = "at this scale" if mm_per_unit else "in mm, cm, m or inches"
     raise Refusal(
-        f"No human skull was found {units}: {reason}. If it is one, check its size against a measured distance, "
+        f"No human skull was found {units}: {objections[0]}. If it is one, check its size against a measured distance, "
         "or place the landmarks yourself."
     )
 
 
-def _scales(mesh: Mesh, mm_per_unit: float | None) -> list[float]:
+def _search(
+    atlas: Atlas, classifiers: Classifiers, mesh_mm: Mesh, held: Landmarks
+) -> Steps[tuple[Bone, BoneMatch] | str]:
+    """The atlas on the bone, or why this is no skull."""
+    yield 0.0, "Finding the outer bone"
+    bone = Bone(*outer_surface(mesh_mm))
+    poses = yield from during(0.1, 0.4, find_poses(atlas, classifiers, bone))
+    if len(held) >= 3 and np.linalg.svd(held.points - held.points.mean(axis=0), compute_uv=False)[1] > 15:
+        poses.insert(0, pose_from(atlas, held))
+    objections = []
+    for pose in poses[:POSES_FITTED]:
+        match = yield from during(0.4, 0.95, fit_atlas(atlas, bone, pose, held))
+        if not (reason := objection(atlas, bone, match)):
+            return bone, match
+        objections.append(reason)
+    return objections[0] if objections else "nothing in it is shaped like orbits, cheekbones or a nasal aperture"
+
+
+def _scales(mesh: Mesh, length: float, mm_per_unit: float | None) -> list[float]:
     if mm_per_unit:
         check_extent(mesh.scaled(mm_per_unit))
         return [mm_per_unit]
-    length = extent(mesh)
     possible = [scale for scale in MM_PER_UNIT.values() if EXTENT_MM[0] <= length * scale <= EXTENT_MM[1]]
     if not possible:
         raise Refusal(

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from scipy import sparse
 from scipy.linalg import cho_factor, cho_solve
 from scipy.spatial import KDTree
 from scipy.spatial.transform import Rotation
@@ -24,6 +25,8 @@ OPENINGS = (-8, -4, 0, 4, 8, 12, 16, 20, 25, 30)  # degrees
 JAW_CLEAR_MM = 17.0
 JAW_FOUND = 0.2  # the share of that part which must find bone; half a jaw has about 0.4
 TEETH_WEIGHT = 0.4  # teeth may be missing, and fillings streak
+# A region has no say until enough of it lies within reach of bone.
+REGION_MM, REGION_REACH_MM, REGION_FOUND = 10.0, 6.0, (0.2, 0.45)
 # Support fades as bone lies beside a point or off it, and as the cosine between their normals falls.
 ASIDE_MM, GAP_MM, FACING = (1.4, 2.4), (2.0, 4.0), (0.1, 0.5)
 # Rounds, modes in play, every how-manieth point, the gap at which a match fades (mm), the noise of a match (mm).
@@ -74,10 +77,24 @@ def fit_atlas(atlas: Atlas, bone: Bone, to_head: Floats, known: Landmarks | None
             rows = rows[~atlas.on_teeth[rows]]
         modes = fit.modes[:, :, :count]
         modes = modes[: len(rows)] if len(rows) == atlas.surface_size else modes[rows]  # spares a large copy
+        regions = _Regions(Cloud(fit.mean[rows], fit.normals[rows]))
         for step in range(rounds):
             yield (number + step / rounds) / len(stages), "Fitting the atlas"
-            fit.step(rows, modes, reach, noise / np.sqrt(stride), both_ways=whole)
+            fit.step(rows, modes, regions, reach, noise / np.sqrt(stride), both_ways=whole)
     return fit.result()
+
+
+class _Regions:
+    """Means over the neighbourhood of each point of a surface, by way of a coarse copy of it."""
+
+    def __init__(self, surface: Cloud) -> None:
+        pairs = surface.tree.sparse_distance_matrix(surface.thinned(8.0).tree, REGION_MM, output_type="ndarray")
+        self._near = sparse.coo_array((1 - (pairs["v"] / REGION_MM) ** 2, (pairs["i"], pairs["j"])))
+        self._total = self._near @ self._near.sum(axis=0)
+
+    def mean(self, values: Floats) -> Floats:
+        means: Floats = self._near @ (self._near.T @ values) / self._total
+        return means
 
 
 class _Fit:
@@ -117,11 +134,13 @@ class _Fit:
         self.mean[atlas.on_jaw] = transformed(self.mean[atlas.on_jaw], turn)
         self.normals[atlas.on_jaw] = self.normals[atlas.on_jaw] @ turn[:3, :3].T
 
-    def step(self, rows: Ints, modes: Floats, reach: float, noise: float, *, both_ways: bool) -> None:
+    def step(
+        self, rows: Ints, modes: Floats, regions: _Regions, reach: float, noise: float, *, both_ways: bool
+    ) -> None:
         """One Gauss-Newton step on the coefficients and the pose."""
         count = modes.shape[2]
         shape = Cloud(self.mean[rows] + _displaced(modes, self.coefficients[:count]), self.normals[rows])
-        gaps, weights = self._pull(shape, reach, both_ways)
+        gaps, weights = self._pull(shape, regions, reach, both_ways)
         weights = np.sqrt(weights * np.where(self.atlas.on_teeth[rows], TEETH_WEIGHT, 1)) / noise
         directions = (shape.normals * weights[:, None]).astype(np.float32)
         rigid = np.hstack([directions, np.cross(shape.points, directions)])
@@ -143,12 +162,16 @@ class _Fit:
         moved = motion(Rotation.from_rotvec(change[-3:]).as_matrix(), change[-6:-3])
         self.to_head = np.linalg.inv(moved) @ self.to_head
 
-    def _pull(self, shape: Cloud, reach: float, both_ways: bool) -> tuple[Floats, Floats]:
+    def _pull(self, shape: Cloud, regions: _Regions, reach: float, both_ways: bool) -> tuple[Floats, Floats]:
         """How far along its normal the bone pulls each point of the shape, and how hard."""
         on_skull, cloud = shape.transformed(np.linalg.inv(self.to_head)), self.bone.cloud
         distance, found = self.bone.nearest(on_skull, 2 * reach)
-        weights = closeness(distance, reach)
-        pull = weights * _along(cloud.part(found), on_skull)
+        gaps = _along(cloud.part(found), on_skull)
+        # Over a gap in the bone, points find its broken edge beside them, or a few find an inner wall.
+        aside = np.sqrt(np.maximum(((cloud.points[found] - on_skull.points) ** 2).sum(axis=1) - gaps**2, 0))
+        weights = closeness(distance, reach) * closeness(aside, 1 + reach / 4)
+        present = np.interp(regions.mean(closeness(distance, min(reach, REGION_REACH_MM))), REGION_FOUND, [0, 1])
+        pull = weights * gaps
         if both_ways:
             # Bone that stands proud of the atlas is nobody's nearest point, so it seeks the atlas in turn.
             seekers = cloud.part(np.arange(0, len(cloud), max(len(cloud) // (2 * len(shape)), 1)))
@@ -159,7 +182,7 @@ class _Fit:
             )
             pull += np.bincount(found, back * _along(seekers, on_skull.part(found)), len(shape))
             weights = weights + np.bincount(found, back, len(shape))
-        return pull / np.maximum(weights, 1e-9), weights
+        return pull / np.maximum(weights, 1e-9), weights * present
 
     def result(self) -> BoneMatch:
         points = self.points()

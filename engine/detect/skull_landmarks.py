@@ -15,6 +15,7 @@ from .skull_rules import by_definition
 ON_ATLAS_MM = 6.0  # what lies farther from the fitted atlas is a wire, a streak or another bone
 AROUND_MM = 5.0
 LEAST_SUPPORT, START_LEEWAY = 0.4, 0.1
+LEAST_TOOTH_SUPPORT = 0.6  # the edge of an empty socket supports the top of the crown
 LARGEST_STEP_MM = 3.5  # from where a landmark should be to the nearest bone
 TYPICAL_GAP_MM = 2.5
 CUT_MM = 1.5  # a point this near to a cut may truly lie beyond it
@@ -56,6 +57,8 @@ def read_landmarks_off(
 
     cut = np.isfinite(whole.part(match.lids).tree.query(points, distance_upper_bound=CUT_MM)[0])
 
+    least = np.where(atlas.on_teeth[size:], LEAST_TOOTH_SUPPORT, LEAST_SUPPORT)
+
     found, trust, absent = {}, {}, {}
     for row, name in enumerate(atlas.names):
         if name in known:
@@ -64,7 +67,7 @@ def read_landmarks_off(
             absent[name] = "no jaw was found"
         elif cut[row]:
             absent[name] = "the scan or the bone is cut off there"
-        elif support[row] >= LEAST_SUPPORT and step[row] <= LARGEST_STEP_MM:
+        elif support[row] >= least[row] and step[row] <= LARGEST_STEP_MM:
             found[name] = transformed(points[row], np.linalg.inv(match.to_head))
             trust[name] = round(float(confidence[row] * (UNMARKED_CONFIDENCE if name in UNMARKED else 1)), 3)
         else:

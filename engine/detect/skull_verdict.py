@@ -22,7 +22,8 @@ def objection(atlas: Atlas, bone: Bone, match: BoneMatch) -> str | None:
         x, y, z = (points - centre).T
         covering = ((np.hypot(x, z) < OPENING_MM) & (y > -25) & (y < 8)).sum() * SPACING_MM**2
         hollow.append(covering < COVERED_SHARE * np.pi * OPENING_MM**2)
-        rimmed.append(match.support[np.linalg.norm(match.points - centre, axis=1) < RIM_MM].mean() > LEAST_RIM)
+        rim = match.support[np.linalg.norm(match.points - centre, axis=1) < RIM_MM]
+        rimmed.append(rim.sum() > LEAST_RIM * len(rim))
     if not any(hollow):
         return "it has no hollow eye sockets, so it may be a scan of the skin or some other object"
     if not any(np.logical_and(hollow, rimmed)):

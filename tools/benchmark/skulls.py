@@ -1,0 +1,156 @@
+"""The skull detector on real skulls: landmark error, invariance, refusals, time and memory. Prints Markdown."""
+
+import argparse
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+import fast_simplification
+import numpy as np
+from trimesh.remesh import subdivide
+
+from cranioface.engine.anatomy.landmarks import Landmarks
+from cranioface.engine.anatomy.size import MM_PER_UNIT
+from cranioface.engine.base import Floats, Refusal, finished
+from cranioface.engine.detect.skull import detect_skull
+from cranioface.engine.fit.reconstruct import reconstruct
+from cranioface.engine.formats.mesh_files import read_mesh, write_ply
+from cranioface.engine.geometry.mesh import Mesh
+from cranioface.engine.geometry.rigid import transformed
+
+from ..face_detector.synthetic import random_pose
+from .skull_cases import PUBLISHED, other_objects, reference, skull_files
+from .skull_sheet import contact_sheet, tile
+
+PARTS = ("errors", "invariance", "refusals", "cost")
+COPIED = ("chapel-hill", "arothron-human-skull", "openkbp-004")
+
+
+def row(*cells: object) -> None:
+    print("|", *(f"{cell:.2f} |" if isinstance(cell, float) else f"{cell} |" for cell in cells), flush=True)
+
+
+def header(*cells: str) -> None:
+    print()
+    row(*cells)
+    print("|---" * len(cells) + "|")
+
+
+def distances(found: Landmarks, truth: Landmarks) -> Floats:
+    return np.array([np.linalg.norm(found[name] - truth[name]) for name in truth.names if name in found])
+
+
+def print_errors(shared: Path, output: Path) -> None:
+    header("Skull", "Reference", "Found", "Mean, mm", "Median, mm", "Missed", "On missing bone")
+    files, tiles, seconds = skull_files(shared), [], []
+    errors: dict[str, list[float]] = {"model-labelled": [], "published": []}
+    for name, path in files.items():
+        mesh, truth, start = read_mesh(path), reference(shared, name), time.process_time()
+        try:
+            found = finished(detect_skull(mesh))
+        except Refusal as refusal:
+            row(name, refusal)
+            continue
+        seconds.append(time.process_time() - start)
+        tiles.append(tile(name, mesh, found))
+        if len(truth):
+            kind, gaps = "published" if name in PUBLISHED else "model-labelled", distances(found.landmarks, truth)
+            errors[kind] += list(gaps)
+            invented = "" if name in PUBLISHED else len(found.landmarks) - len(gaps)
+            row(name, kind, len(found.landmarks), gaps.mean(), np.median(gaps), len(truth) - len(gaps), invented)
+    for kind, pooled in errors.items():
+        row("**All**", kind, len(pooled), np.mean(pooled), np.median(pooled), "", "")
+    print(f"\nFound {len(tiles)} of {len(files)} skulls, in {np.mean(seconds):.1f} s on average.")
+    contact_sheet(tiles).save(output / "skulls.png")
+    print(f"The contact sheet is {output / 'skulls.png'}.")
+
+
+def remeshed(mesh: Mesh, triangles: int) -> Mesh:
+    while len(mesh.triangles) * 2 < triangles:
+        mesh = Mesh(*subdivide(mesh.vertices, mesh.triangles))
+    if len(mesh.triangles) > 2 * triangles:
+        return Mesh(*fast_simplification.simplify(mesh.vertices, mesh.triangles, target_count=triangles))
+    return mesh
+
+
+def copies(mesh: Mesh) -> Iterator[tuple[str, Mesh, float]]:
+    """What was changed, the copy in millimetres, and the millimetres in the unit that it is to be given in."""
+    for units, scale in MM_PER_UNIT.items():
+        yield f"in {units}", mesh, scale
+    yield "flipped normals", Mesh(mesh.vertices, mesh.triangles[:, ::-1]), 1.0
+    yield "shuffled triangles", Mesh(mesh.vertices, np.random.default_rng(0).permutation(mesh.triangles)), 1.0
+    yield "20,000 triangles", remeshed(mesh, 20_000), 1.0
+
+
+def landmarks_and_face(mesh: Mesh) -> tuple[Landmarks, Floats]:
+    found = finished(detect_skull(mesh))
+    result = reconstruct(mesh.scaled(found.mm_per_unit), found.landmarks)
+    return found.landmarks, result.mesh().vertices[result.topology.regions["face"]]
+
+
+def print_invariance(shared: Path) -> None:
+    header("Skull", "Copy, in a random pose", "Landmarks, mean mm", "Face, mean mm", "Face, worst mm")
+    random = np.random.default_rng(0)
+    for name in COPIED:
+        mesh = read_mesh(skull_files(shared)[name])
+        landmarks, face = landmarks_and_face(mesh)
+        for change, copy, scale in copies(mesh):
+            pose = random_pose(random)
+            points, other = landmarks_and_face(copy.transformed(pose).scaled(1 / scale))
+            gaps = np.linalg.norm(other - transformed(face, pose), axis=1)
+            row(name, change, distances(points, landmarks.transformed(pose)).mean(), gaps.mean(), gaps.max())
+
+
+def print_refusals(shared: Path) -> None:
+    header("Object", "Answer")
+    paths = [*shared.glob("scans/*/mesh.ply"), *shared.glob("heads/*/skin.ply"), *shared.glob("skulls/*/base.ply")]
+    real = ((f"{path.parent.name}/{path.name}", read_mesh(path)) for path in sorted(paths))
+    for cases in (other_objects(), real):
+        for name, mesh in cases:
+            try:
+                finished(detect_skull(mesh))
+                row(name, "**Taken for a skull**")
+            except Refusal as refusal:
+                row(name, refusal)
+
+
+def print_cost(shared: Path) -> None:
+    """From file to face with the command line, in a process of its own."""
+    header("Triangles", "Processor s", "Wall s", "Peak MB")
+    mesh = read_mesh(skull_files(shared)[COPIED[0]])
+    for triangles in (20_000, 200_000, 3_000_000):
+        with tempfile.TemporaryDirectory() as folder:
+            copy, path = remeshed(mesh, triangles), Path(folder) / "skull.ply"
+            write_ply(path, copy)
+            program = "import sys; from cranioface.engine.cli import main; sys.exit(main())"
+            command, start = [sys.executable, "-c", program, "reconstruct", str(path), "-o", folder], time.monotonic()
+            with subprocess.Popen(command, stdout=subprocess.DEVNULL) as process:
+                _, status, usage = os.wait4(process.pid, 0)
+            if status:
+                raise SystemExit(f"No face from {len(copy.triangles)} triangles.")
+            row(len(copy.triangles), usage.ru_utime + usage.ru_stime, time.monotonic() - start, usage.ru_maxrss // 1024)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("shared", nargs="?", type=Path, default=Path("../shared"), help="the folder that holds heads/")
+    parser.add_argument("--only", choices=PARTS)
+    parser.add_argument("-o", "--output", type=Path, help="the contact sheet's folder; by default a temporary one")
+    options = parser.parse_args()
+    if not skull_files(options.shared):
+        parser.error(f"{options.shared} has no skulls")
+    if options.only in (None, "errors"):
+        output = options.output or Path(tempfile.mkdtemp(prefix="cranioface-"))
+        output.mkdir(parents=True, exist_ok=True)
+        print_errors(options.shared, output)
+    for part, work in zip(PARTS[1:], (print_invariance, print_refusals, print_cost), strict=True):
+        if options.only in (None, part):
+            work(options.shared)
+
+
+if __name__ == "__main__":
+    main()
