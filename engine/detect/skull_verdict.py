@@ -10,7 +10,7 @@ RIM = ("dacryon", "ectoconchion", "orbitale", "supraconchion")
 OPENING_MM = 9.0  # the radius of the middle of an orbit, where a skull has nothing
 COVERED_SHARE = 0.5
 RIM_MM, LEAST_RIM = 25.0, 0.6
-MOST_STRAIN = 0.95  # real skulls reach about 0.8; faces, teapots and boxes lie above 1
+MOST_STRAIN = 0.95  # the fine CT skulls reach about 0.6
 
 
 def objection(atlas: Atlas, bone: Bone, match: BoneMatch) -> str | None:

@@ -100,7 +100,8 @@ def print_invariance(shared: Path) -> None:
         landmarks, face = landmarks_and_face(mesh)
         for change, copy, scale in copies(mesh):
             pose = random_pose(random)
-            points, other = landmarks_and_face(copy.transformed(pose).scaled(1 / scale))
+            saved = copy.transformed(pose).scaled(1 / scale).vertices.astype(np.float32)  # as a file holds it
+            points, other = landmarks_and_face(Mesh(saved.astype(float), copy.triangles))
             gaps = np.linalg.norm(other - transformed(face, pose), axis=1)
             row(name, change, distances(points, landmarks.transformed(pose)).mean(), gaps.mean(), gaps.max())
 
