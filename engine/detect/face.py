@@ -9,9 +9,10 @@ from ..base import Floats, Refusal, Steps, during
 from ..geometry.mesh import Mesh, cleaned, unit
 from ..geometry.surface import Surface
 from ..model.face_model import FaceModel
+from ..model.file import synthetic_model
 from .classifier import Classifiers
 from .detection import Detection
-from .face_points import USUAL_RATIO, search_wound, synthetic_model
+from .face_points import USUAL_RATIO, search_wound
 from .face_registration import Registration, register_wound
 from .face_surface import wound_outwards
 

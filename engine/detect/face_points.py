@@ -14,8 +14,7 @@ from ..base import DATA, Floats, Ints, Refusal, Steps
 from ..geometry.cloud import Cloud
 from ..geometry.mesh import Mesh, cleaned, unit
 from ..geometry.rigid import align, motion, scale_of, transformed
-from ..model.face_model import FaceModel
-from ..model.file import read_model
+from ..model.file import synthetic_model
 from .classifier import Classifiers
 from .detection import Detection
 from .face_features import STEMS, Relief, dense_cloud
@@ -36,12 +35,6 @@ LEAST_LIKENESS_PLACED = 0.45  # when the artist has placed all three points
 @cache
 def shipped_classifiers() -> Classifiers:
     return Classifiers.read(DATA / "face_classifiers.npz")
-
-
-@cache
-def synthetic_model() -> FaceModel:
-    """The template of all detection, so that no answer depends on the real heads in the default model."""
-    return read_model(DATA / "synthetic_model.npz")
 
 
 @dataclass(frozen=True, eq=False)

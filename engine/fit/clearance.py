@@ -1,5 +1,7 @@
 """Lifting the skin where bone would show through it."""
 
+from functools import lru_cache
+
 import numpy as np
 from scipy.linalg import cholesky, solve_triangular
 from scipy.optimize import nnls
@@ -12,6 +14,7 @@ from ..model.face_model import FaceModel
 from .result import Shape
 
 COVER_MM = 2.0  # about the thinnest tissue of the face, at the end of the nasal bones
+LEAST_COVER_MM = 0.8
 SEARCH_MM = (-8.0, 16.0)  # along the skin's normal
 CELL_MM = 2.0
 BONE_SAMPLES = 200_000
@@ -21,14 +24,19 @@ REACH_MM = 13.0  # the standard deviation of one lift
 ROUNDS = 2
 
 
-def clear_bone(model: FaceModel, head: Shape, bone: Floats) -> Shape:
-    """The head after the least smooth lift that covers the bone, given as points (m, 3) in the head frame."""
-    sites = _over_skull(model)
+def clear_bone(model: FaceModel, head: Shape, bone: Floats, swelling_mm: float = 0.0) -> Shape:
+    """The head after the least smooth lift that covers the bone, given as points (m, 3) in the head frame.
+
+    The true bone lies `swelling_mm` inside those points.
+    """
+    sites, reach = _sites(model)
     grid = _Grid(bone, head.skin[sites])
     for _ in range(ROUNDS):
         normals = Mesh(head.skin, model.topology.triangles).vertex_normals[sites]
         points = head.skin[sites]
-        needed = _bone_heights(points, grid.heights(points, normals)) + COVER_MM
+        needed = _bone_heights(points, grid.heights(points, normals, reach)) + max(
+            COVER_MM - swelling_mm, LEAST_COVER_MM
+        )
         pressed: Ints = np.flatnonzero(needed > 0.2)
         if not len(pressed):
             break
@@ -36,6 +44,19 @@ def clear_bone(model: FaceModel, head: Shape, bone: Floats) -> Shape:
         centres, pushes = _least_lift(points[pressed], normals[pressed], needed[pressed])
         head = Shape(head.skin + _bell(head.skin, centres) @ pushes, head.eyes + _bell(head.eyes, centres) @ pushes)
     return head
+
+
+@lru_cache(maxsize=2)
+def _sites(model: FaceModel) -> tuple[Bools, Floats]:
+    """The skin to lift, and how far out from each site bone is its own.
+
+    In a hollow such as the eye's, the normal soon nears other skin, and the bone behind that is not in the way.
+    """
+    sites, skin = _over_skull(model), model.mean_skin
+    steps = np.linspace(0, SEARCH_MM[1], 5)
+    ahead = skin.vertices[sites, None] + steps[1:, None] * skin.vertex_normals[sites, None]
+    gaps = KDTree(skin.vertices[: model.topology.cage_size], balanced_tree=False).query(ahead, eps=0.1)[0]
+    return sites, steps[np.cumprod(gaps > 0.85 * steps[1:], axis=1).sum(axis=1)]
 
 
 def _over_skull(model: FaceModel) -> Bools:
@@ -74,12 +95,12 @@ class _Grid:
     def _cells(self, points: Floats) -> Ints:
         return (np.floor(points / CELL_MM) - self.corner).astype(np.int32)
 
-    def heights(self, points: Floats, normals: Floats) -> Floats:
+    def heights(self, points: Floats, normals: Floats, reach: Floats) -> Floats:
         """How far the outermost bone lies out along each normal; the start of the search where there is none."""
         steps = np.arange(*SEARCH_MM, CELL_MM / 2)
         cells = self._cells(points[:, None] + steps[:, None] * normals[:, None])
         found = self.occupant.ravel()[np.ravel_multi_index(tuple(cells.T), self.occupant.shape, mode="clip").T]
-        rows, columns = np.nonzero(found >= 0)
+        rows, columns = np.nonzero((found >= 0) & (steps <= reach[:, None]))
         heights = np.full(len(points), SEARCH_MM[0])
         np.maximum.at(heights, rows, ((self.bone[found[rows, columns]] - points[rows]) * normals[rows]).sum(axis=1))
         return heights

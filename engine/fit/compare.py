@@ -7,7 +7,8 @@ from scipy.spatial import KDTree
 from scipy.spatial.transform import Rotation
 
 from ..base import Bools, Floats, Refusal
-from ..geometry.mesh import Mesh, unit
+from ..geometry.caps import on_cut
+from ..geometry.mesh import Mesh
 from ..geometry.rigid import align, motion, transformed
 from ..geometry.surface import Surface
 from ..model.face_model import FaceModel
@@ -18,7 +19,6 @@ APART_MM = 25.0
 MAX_SAMPLES = 400_000
 HEAD_MM = 300.0  # nothing farther from the nose can hide the face
 IN_ORDER_MM, HEAD_LIKE_MM = 20.0, 7.0  # mean distances from the average head: vertex to vertex, and to its surface
-CAP_MM2, CAP_MARGIN_MM = 500.0, 5.0
 
 
 @dataclass(frozen=True)
@@ -72,7 +72,7 @@ def compare(face: Mesh, truth: Mesh, to_head: Floats, nose_tip: Floats, error_mm
     `to_head` is the rigid motion into the head frame, and `nose_tip` lies near the true nose.
     """
     points, _ = truth.sample(min(int(truth.areas.sum()) + 1, MAX_SAMPLES))
-    points = points[(np.linalg.norm(points - nose_tip, axis=1) < HEAD_MM) & ~_on_cut(truth, points)]
+    points = points[(np.linalg.norm(points - nose_tip, axis=1) < HEAD_MM) & ~on_cut(truth, points)]
     level = transformed(points, to_head)
     around_nose = np.flatnonzero(np.linalg.norm(points - nose_tip, axis=1) < APART_MM)
     if not len(around_nose):
@@ -91,21 +91,6 @@ def compare(face: Mesh, truth: Mesh, to_head: Floats, nose_tip: Floats, error_mm
         p95_mm=float(np.quantile(gaps, 0.95)),
         covered=None if error_mm is None else float((gaps <= error_mm[face.triangles[triangles]].mean(axis=1)).mean()),
     )
-
-
-def _on_cut(truth: Mesh, points: Floats) -> Bools:
-    """Points on or beside a flat cap, which closes a CT surface where the scan ends and is not skin."""
-    normals, centres = unit(truth.area_vectors), truth.vertices[truth.triangles].mean(axis=1)
-    cells = np.ravel_multi_index(tuple((np.round(normals * 20).astype(int) + 20).T), (41, 41, 41))
-    cut = np.zeros(len(points), bool)
-    for cell in np.argsort(-np.bincount(cells, truth.areas))[:6]:
-        facing = unit(truth.area_vectors[cells == cell].sum(axis=0))
-        parallel = np.abs(normals @ facing) > np.cos(np.radians(3))
-        for outward in (facing, -facing):
-            heights = centres @ outward
-            if truth.areas[parallel & (heights > heights.max() - 2)].sum() > CAP_MM2:
-                cut |= points @ outward > heights.max() - CAP_MARGIN_MM
-    return cut
 
 
 def _seen_from_front(points: Floats) -> Bools:

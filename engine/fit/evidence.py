@@ -3,13 +3,11 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.spatial import KDTree
 
 from ..anatomy import nose
 from ..anatomy.landmarks import Landmarks
 from ..anatomy.precision import ACROSS_SD_MM, along_sd_mm
 from ..base import Floats, Ints
-from ..geometry.mesh import unit
 from ..geometry.rigid import align, transformed
 from ..geometry.spline import Spline
 from ..model.face_model import FaceModel
@@ -36,6 +34,10 @@ class Evidence:
         across, along = (np.hypot(sd, UNMODELLED_BONE_SD_MM) for sd in (self.across_sd, self.along_sd))
         return self._scaled(vectors, 1 / across, 1 / along)
 
+    def covariances(self) -> Floats:
+        """(n, 3, 3): of each landmark's placement."""
+        return self._scaled(np.broadcast_to(np.eye(3), (len(self.index), 3, 3)), self.across_sd**2, self.along_sd**2)
+
     def spline(self, source: Floats, target: Floats) -> Spline:
         """The relaxed spline from the model's landmarks to the skull's, which may slide along the bone."""
         kept = 2 * self.across_sd**2 / (self.across_sd**2 + self.along_sd**2)
@@ -54,7 +56,7 @@ class Evidence:
 
 def gather(model: FaceModel, landmarks: Landmarks) -> Evidence:
     """The evidence of these landmarks. Where the nose tip is not given, Rynn's rule supplies it if the bone allows."""
-    evidence = _evidence(model, landmarks, ACROSS_SD_MM)
+    evidence = evidence_of(model, landmarks)
     if "pronasale" in landmarks or not {"nasion", "rhinion"} <= set(landmarks.names):
         return evidence
     to_head = evidence.to_head(model.mean_points)
@@ -63,10 +65,10 @@ def gather(model: FaceModel, landmarks: Landmarks) -> Evidence:
     carried = evidence.spline(model.mean_points[evidence.index], level.points).warp(average.points)
     tip = nose.nose_tip(Landmarks.of(dict(zip(average.names, carried, strict=True))).overridden_by(level))
     estimate = Landmarks.of({"pronasale": transformed(tip, np.linalg.inv(to_head))})
-    return _evidence(model, landmarks.overridden_by(estimate), nose.NOSE_TIP_SD_MM)
+    return evidence_of(model, landmarks.overridden_by(estimate), nose.NOSE_TIP_SD_MM)
 
 
-def _evidence(model: FaceModel, landmarks: Landmarks, nose_tip_sd: float) -> Evidence:
+def evidence_of(model: FaceModel, landmarks: Landmarks, nose_tip_sd: float = ACROSS_SD_MM) -> Evidence:
     index = model.index(landmarks.names)
     tip = np.array([name == "pronasale" for name in landmarks.names])
     doubt = 1 / np.sqrt(np.maximum(landmarks.confidence, LEAST_CONFIDENCE))
@@ -74,15 +76,7 @@ def _evidence(model: FaceModel, landmarks: Landmarks, nose_tip_sd: float) -> Evi
     return Evidence(
         landmarks,
         index,
-        _outward(model, model.mean_points[index]),
+        model.outward[index - model.topology.cage_size],
         np.where(tip, nose_tip_sd, ACROSS_SD_MM) * doubt,
         np.where(tip, nose_tip_sd, along) * doubt,
     )
-
-
-def _outward(model: FaceModel, points: Floats) -> Floats:
-    """The bone runs roughly parallel to the skin nearest to it."""
-    skin, regions = model.mean_skin, model.topology.regions
-    outer = ~(regions["inside"] | regions["ears"] | regions["lids"])
-    nearest = KDTree(skin.vertices[outer], balanced_tree=False).query(points, 24)[1]
-    return unit(skin.vertex_normals[outer][nearest].sum(axis=1))

@@ -1,29 +1,26 @@
 """From a skull and its landmarks to a face with its sliders and error band."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from ..anatomy.landmarks import Landmarks
 from ..anatomy.on_bone import bone_only, check_on_bone
 from ..anatomy.posture import Posture
-from ..anatomy.profile import PROPERTIES, SLIDER_RANGES, Profile
-from ..anatomy.size import check_extent
+from ..anatomy.profile import PROPERTIES, Profile
 from ..base import Floats, Refusal
-from ..geometry.mesh import Mesh, cleaned
+from ..geometry.mesh import Mesh
 from ..geometry.rigid import transformed
-from ..geometry.surface import Surface
 from ..model.face_model import EYE_CENTRES, FaceModel
 from ..model.file import default_model
 from ..model.lying_down import lying_down
 from . import variation
+from .by_landmarks import STATIC, fit_landmarks
 from .checks import check_landmarks, check_nose_tip
-from .clearance import BONE_SAMPLES, clear_bone
-from .evidence import Evidence, gather
+from .clearance import clear_bone
 from .lids import seat_lids
 from .methods import DEFAULT_METHOD, METHODS
+from .prepared import prepared
 from .result import Reconstruction, Shape
-from .tps_pca import Fit, fit_tps_pca, warp_template
+from .whole_bone import fit_whole_bone
 
 UNUSUAL_SIZE = 0.1
 ESTIMATED_CONFIDENCE = 0.0
@@ -47,25 +44,28 @@ def reconstruct(
     if method not in METHODS:
         raise Refusal(f"There is no method {method!r}. Choose from {', '.join(METHODS)}.")
     population = model or default_model()
-    skull = cleaned(skull, "The skull")
-    check_extent(skull)
+    ready = prepared(skull)
     given = landmarks.only(name for name, trust in zip(landmarks.names, landmarks.confidence, strict=True) if trust)
     used = given.only(population.mean_landmarks.names)
     ratio = check_landmarks(bone_only(used), population.mean_landmarks)
-    check_on_bone(Surface(skull, 50_000), used)
+    check_on_bone(ready.surface, used)
     check_nose_tip(used, population.mean_landmarks)
+    notes = _notes(given, used, ratio)
 
-    normalised = population.normalised(profile)
-    evidence = gather(population, used)
-    fit, properties = _fit(normalised, evidence, method, profile)
+    bone = ready.whole_bone(population.link.atlas, used) if method == "whole-bone" and population.link else None
+    if method == "whole-bone" and bone is None:
+        why = "Too little of the skull matches the atlas" if population.link else "The model has no whole bone"
+        method, notes = "tps-pca", (*notes, f"{why}, so the face rests on the landmarks alone (TPS-PCA).")
+    if bone is None:
+        fit = fit_landmarks(population, used, profile, method)
+    else:
+        fit = fit_whole_bone(population, bone, used, profile)
     pose = np.linalg.inv(fit.to_head)
     face = _head(population, fit.points + lying_down(population) if posture == "supine" else fit.points)
-    if method == "tps-pca":
-        face = clear_bone(population, face, transformed(skull.sample(BONE_SAMPLES)[0], fit.to_head))
+    if method not in STATIC:
+        face = clear_bone(population, face, transformed(ready.samples, fit.to_head), bone.swelling_mm if bone else 0)
     face = seat_lids(population, face)
 
-    held = population.index(used.names)
-    left_open = variation.remaining(population, evidence)
     tip = transformed(face.skin[population.topology.skin_landmarks["pronasale"]], pose)
     return Reconstruction(
         method=method,
@@ -75,42 +75,18 @@ def reconstruct(
         pose=pose,
         average=_head(population, population.mean_points),
         face=face,
-        error_mm=variation.error_band(normalised, variation.remaining(normalised, evidence)),
+        error_mm=fit.error_mm,
         modes=(
-            variation.mode_shapes(population, np.eye(len(left_open)), None)
+            variation.mode_shapes(population, np.eye(len(fit.left_open)), None)
             if raw_modes
-            else variation.mode_shapes(population, left_open, held)
+            else variation.mode_shapes(population, fit.left_open, fit.held)
         ),
-        per_unit=dict(zip(PROPERTIES, variation.property_shapes(population, held), strict=True)),
-        properties=properties,
+        per_unit=dict(zip(PROPERTIES, variation.property_shapes(population, fit.held), strict=True)),
+        properties=fit.properties,
         landmarks=Landmarks.of({"pronasale": tip}, {"pronasale": ESTIMATED_CONFIDENCE}).overridden_by(used),
-        notes=_notes(given, used, ratio),
+        notes=notes,
+        bone=bone,
     )
-
-
-def _fit(model: FaceModel, evidence: Evidence, method: str, profile: Profile) -> tuple[Fit, dict[str, float]]:
-    average = np.zeros(model.gaussian.modes.shape[1])
-    if method != "tps-pca":
-        template = average if method == "tps" else _a_person(model)
-        return warp_template(model, evidence, template), model.properties(template)
-    # A Gaussian knows no bounds. Where it oversteps what the profile allows, hold that property at the bound.
-    bounds = SLIDER_RANGES | profile.bounds()
-    while True:
-        fit = fit_tps_pca(model, evidence, average)
-        found = model.properties(fit.coefficients)
-        allowed = {name: float(np.clip(value, *bounds[name])) for name, value in found.items()}
-        beyond = [name for name in PROPERTIES if abs(found[name] - allowed[name]) > 0.01]
-        if not beyond:
-            return fit, allowed
-        name = beyond[0]
-        exact = model.gaussian.conditioned(model.property_rows([name]), np.array([allowed[name]]), np.zeros(1))
-        model, bounds = replace(model, gaussian=exact), bounds | {name: (-np.inf, np.inf)}
-
-
-def _a_person(model: FaceModel) -> Floats:
-    """One fixed person of the model, with its average BMI, age and sex."""
-    person = np.random.default_rng(0).standard_normal(model.gaussian.modes.shape[1])
-    return person - model.property_vectors() @ (model.gaussian.modes[model.property_rows()] @ person)
 
 
 def _head(model: FaceModel, points: Floats) -> Shape:

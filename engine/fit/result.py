@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from ..anatomy.landmarks import Landmarks
-from ..base import Floats
+from ..base import Floats, Ints
 from ..geometry.mesh import Mesh
 from ..model.face_model import Topology
 
@@ -15,6 +15,30 @@ class Shape:
 
     skin: Floats  # (n, 3)
     eyes: Floats  # (2, 3): the centres of the left and right eyeballs
+
+
+@dataclass(frozen=True, eq=False)
+class WholeBone:
+    """One skull's outer bone at the atlas's points, in the head frame. Where bone is missing they are estimates."""
+
+    to_head: Floats  # (4, 4), rigid, from the skull's millimetres
+    points: Floats  # (a, 3)
+    normals: Floats  # (a, 3)
+    support: Floats  # (a,): 1 where the skull has this bone, 0 where it does not
+    outline: Floats  # of the nose, as `nose_outline` gives it
+    swelling_mm: float  # how far a coarse scan's surface lies outside `points`
+
+
+@dataclass(frozen=True, eq=False)
+class Person:
+    """What a method makes of a skull, in the model's terms."""
+
+    to_head: Floats  # (4, 4), rigid, from the skull's millimetres
+    points: Floats  # (p, 3), upright
+    held: Ints  # the model's points that the bone fixes
+    left_open: Floats  # (k, k): the square root of the covariance of the model's coefficients, given the bone
+    properties: dict[str, float]
+    error_mm: Floats  # (n,)
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,6 +56,7 @@ class Reconstruction:
     properties: Mapping[str, float]  # the bmi, age and sex that `face` shows, given or not
     landmarks: Landmarks  # those used, with the estimated nose tip, in the skull's coordinates
     notes: tuple[str, ...]  # what the artist should know about this result
+    bone: WholeBone | None  # where the method matched the whole bone
 
     def mesh(self) -> Mesh:
         """The skin in the skull's coordinates, in millimetres."""

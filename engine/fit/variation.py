@@ -29,13 +29,18 @@ def error_band(model: FaceModel, spread: Floats) -> Floats:
     return NINE_IN_TEN * np.sqrt(variance + UNMODELLED_SD_MM**2)
 
 
+def at_fixed_profile(model: FaceModel, spread: Floats) -> Floats:
+    """The part of `spread` that leaves BMI, age and sex alone."""
+    properties = model.gaussian.modes[model.property_rows()] @ spread
+    return spread @ posterior(properties, np.zeros(3), np.zeros(3))[1]
+
+
 def mode_shapes(model: FaceModel, spread: Floats, held: Ints | None) -> tuple[Shape, ...]:
     """The largest changes of the face within `spread` that leave BMI, age and sex alone.
 
     The points `held` stay where they are.
     """
-    properties = model.gaussian.modes[model.property_rows()] @ spread
-    changes = _changes(model, spread @ posterior(properties, np.zeros(3), np.zeros(3))[1], held)
+    changes = held_changes(model, at_fixed_profile(model, spread), held)
     size = model.topology.cage_size
     weights = (model.mean_skin.vertex_areas * model.topology.regions["face"])[:size]
     axes = principal_axes(changes[:size].reshape(3 * size, -1), np.repeat(weights, 3))[:, :MODE_COUNT]
@@ -44,21 +49,21 @@ def mode_shapes(model: FaceModel, spread: Floats, held: Ints | None) -> tuple[Sh
 
 def property_shapes(model: FaceModel, held: Ints) -> tuple[Shape, ...]:
     """The change for one more unit of BMI, age and sex, with the points `held` staying where they are."""
-    return _shapes(model, _changes(model, model.property_vectors(), held))
+    return _shapes(model, held_changes(model, model.property_vectors(), held))
 
 
 def _mixed(changes: Floats, mixture: Floats) -> Floats:
     return (changes.reshape(-1, changes.shape[2]) @ mixture.astype(changes.dtype)).reshape(len(changes), 3, -1)
 
 
-def _changes(model: FaceModel, coefficients: Floats, held: Ints | None) -> Floats:
+def held_changes(model: FaceModel, coefficients: Floats, held: Ints | None) -> Floats:
     """(p, 3, m): how each column of coefficients moves the points, once the spline has put `held` back."""
     changes = _mixed(model.mode_points, coefficients)
     if held is None:
         return changes
     points = model.mean_points
     # The small relaxation keeps neighbouring landmarks from fighting each other.
-    spline = Spline.through(points[held], np.eye(len(held)), 0.5, ROUGHNESS_MM / STRETCH_SD**2)
+    spline = Spline.through(points[held], np.eye(len(held)), 0.3, ROUGHNESS_MM / STRETCH_SD**2)
     influence = spline.displacement(points).astype(changes.dtype)
     return changes - (influence @ changes[held].reshape(len(held), -1)).reshape(changes.shape)
 

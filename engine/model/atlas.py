@@ -1,15 +1,17 @@
 """The skull atlas: the average outer bone with its landmarks, and the ways in which skulls differ from it."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, fields
 from functools import cache, cached_property
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from scipy.spatial.transform import Rotation
 
 from ..anatomy.landmarks import Landmarks
 from ..base import DATA, Bools, Floats, Ints
-from ..geometry.rigid import motion
+from ..geometry.rigid import align, motion, transformed
 from ..geometry.smooth_modes import smooth_modes
 
 ATLAS_FILE = DATA / "skull_atlas.npz"
@@ -70,25 +72,38 @@ class Atlas:
         named = np.stack([SIZE_SD * self.points, opening], axis=2)
         return np.concatenate([named, self.pooled_modes, smooth], axis=2, dtype=np.float32)
 
-    def write(self, path: Path) -> None:
+    def closed(self, points: Floats) -> Floats:
+        """A match of the atlas with its jaw turned back to the atlas's bite. Patients often lie open-mouthed."""
+        turn = align(self.points[self.on_jaw], points[self.on_jaw])
+        degrees = Rotation.from_matrix(turn[:3, :3]).as_rotvec(degrees=True)[0]
+        return np.where(self.on_jaw[:, None], transformed(points, jaw_opening(-degrees)), points)
+
+    def arrays(self) -> dict[str, Any]:
         arrays = {field.name: getattr(self, field.name) for field in fields(self)}
         for name, kind in (("points", np.float32), ("normals", np.float16), ("pooled_modes", np.float16)):
             arrays[name] = arrays[name].astype(kind)
-        np.savez_compressed(path, **arrays)
+        return arrays
+
+    @classmethod
+    def of(cls, arrays: Mapping[str, Any]) -> "Atlas":
+        return cls(
+            arrays["points"].astype(float),
+            arrays["normals"].astype(float),
+            arrays["on_jaw"],
+            arrays["on_teeth"],
+            arrays["mirror"],
+            tuple(arrays["names"].tolist()),
+            arrays["pooled_modes"].astype(np.float32),
+            str(arrays["origin"]),
+        )
+
+    def write(self, path: Path) -> None:
+        np.savez_compressed(path, **self.arrays())
 
     @classmethod
     def read(cls, path: Path) -> "Atlas":
         with np.load(path, allow_pickle=False) as arrays:
-            return cls(
-                arrays["points"].astype(float),
-                arrays["normals"].astype(float),
-                arrays["on_jaw"],
-                arrays["on_teeth"],
-                arrays["mirror"],
-                tuple(arrays["names"].tolist()),
-                arrays["pooled_modes"].astype(np.float32),
-                str(arrays["origin"]),
-            )
+            return cls.of(arrays)
 
 
 @cache

@@ -6,13 +6,15 @@ from functools import cached_property
 
 import numpy as np
 from scipy import sparse
+from scipy.spatial import KDTree
 
 from ..anatomy.landmarks import Landmarks
 from ..anatomy.profile import PROPERTIES, Profile
 from ..base import Bools, Floats, Ints
-from ..geometry.mesh import Mesh, triangulated
+from ..geometry.mesh import Mesh, triangulated, unit
 from ..geometry.subdivide import catmull_clark
 from .gaussian import Gaussian
+from .link import BoneLink, Carry
 
 EYE_CENTRES = ("eye_centre_left", "eye_centre_right")
 
@@ -70,6 +72,13 @@ class FaceModel:
     topology: Topology
     eye_radius_mm: float
     origin: str  # where the statistics come from, with credit, for people to read
+    link: BoneLink | None = None  # a model that was not trained on heads has none
+
+    @cached_property
+    def carry(self) -> Carry:
+        """How the mean points follow the bone."""
+        assert self.link is not None
+        return Carry(self.link.atlas, self.link.bone, self.mean_points)
 
     @cached_property
     def mean_points(self) -> Floats:
@@ -91,9 +100,25 @@ class FaceModel:
         names = [name for name in self.names if name not in EYE_CENTRES]
         return Landmarks.of(dict(zip(names, self.mean_points[self.index(names)], strict=True)))
 
+    @cached_property
+    def outward(self) -> Floats:
+        """The unit direction off the bone at each named point. Bone runs roughly parallel to the nearest skin."""
+        skin, regions = self.mean_skin, self.topology.regions
+        outer = ~(regions["inside"] | regions["ears"] | regions["lids"])
+        named = self.mean_points[self.topology.cage_size :]
+        nearest = KDTree(skin.vertices[outer], balanced_tree=False).query(named, 24)[1]
+        return unit(skin.vertex_normals[outer][nearest].sum(axis=1))
+
     def index(self, names: Iterable[str]) -> Ints:
         """Where the named points stand among a sample's points."""
         return self.topology.cage_size + np.array([self.names.index(name) for name in names], int)
+
+    def face_point(self, name: str, points: Floats) -> Floats:
+        """A landmark of the skin, or an eye's centre, (3, ...), of a sample's points (p, 3, ...)."""
+        if name in EYE_CENTRES:
+            return points[self.index([name])[0]]
+        row = self.topology.subdivision[[self.topology.skin_landmarks[name]]]
+        return np.tensordot(row.data, points[row.indices], 1)
 
     def property_rows(self, names: Iterable[str] = PROPERTIES) -> Ints:
         first = len(self.gaussian.mean) - len(PROPERTIES)

@@ -4,16 +4,29 @@ import zipfile
 import zlib
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from ..anatomy.profile import PROPERTIES
 from ..base import DATA, Refusal
+from .atlas import Atlas
 from .face_model import EYE_CENTRES, FaceModel, Topology
 from .gaussian import Gaussian
+from .link import READ_STRIDE, BoneLink
 
 FORMAT = 1
 MAX_BYTES = 1 << 30  # unpacked
+MODEL_FILE = DATA / "face_model.npz"
+_LINK_ARRAYS = {
+    "bone": "f4",
+    "outline": "f4",
+    "bone_reads": "f2",
+    "outline_reads": "f4",
+    "writes": "f2",
+    "supine": "f2",
+    "depth_sd": "f2",
+}
 
 
 def write_model(model: FaceModel, path: Path) -> None:
@@ -34,6 +47,7 @@ def write_model(model: FaceModel, path: Path) -> None:
             skin_over=list(topology.skin_over.values()),
             region_names=list(topology.regions),
             regions=np.array(list(topology.regions.values())),
+            **_link_arrays(model.link),
         )
 
 
@@ -57,7 +71,27 @@ def read_model(path: Path) -> FaceModel:
 
 @cache
 def default_model() -> FaceModel:
+    return read_model(MODEL_FILE)
+
+
+@cache
+def synthetic_model() -> FaceModel:
+    """The head that training starts from, and the template of face detection. No real person is in it."""
     return read_model(DATA / "synthetic_model.npz")
+
+
+def _link_arrays(link: BoneLink | None) -> dict[str, Any]:
+    if link is None:
+        return {}
+    arrays = {name: getattr(link, name).astype(kind) for name, kind in _LINK_ARRAYS.items()}
+    return arrays | {f"atlas_{name}": array for name, array in link.atlas.arrays().items()}
+
+
+def _link_of(arrays: np.lib.npyio.NpzFile) -> BoneLink | None:
+    if "bone" not in arrays:
+        return None
+    atlas = Atlas.of({name.removeprefix("atlas_"): arrays[name] for name in arrays if name.startswith("atlas_")})
+    return BoneLink(atlas, **{name: arrays[name].astype(np.float32) for name in _LINK_ARRAYS})
 
 
 def _model_of(arrays: np.lib.npyio.NpzFile) -> FaceModel:
@@ -73,6 +107,7 @@ def _model_of(arrays: np.lib.npyio.NpzFile) -> FaceModel:
         topology,
         float(arrays["eye_radius_mm"]),
         str(arrays["origin"]),
+        _link_of(arrays),
     )
 
 
@@ -88,7 +123,23 @@ def _checked(model: FaceModel) -> FaceModel:
         and quads.min() >= 0
         and {*EYE_CENTRES, "pronasale"} <= set(model.names)
         and all(len(mask) == model.topology.subdivision.shape[0] for mask in model.topology.regions.values())
+        and (model.link is None or _belongs(model.link, model))
     )
     if not consistent:
         raise ValueError("the arrays do not belong together")
     return model
+
+
+def _belongs(link: BoneLink, model: FaceModel) -> bool:
+    atlas, points = link.atlas, model.mean_points.shape
+    per_point = (atlas.normals, atlas.on_jaw, atlas.on_teeth, atlas.mirror, atlas.pooled_modes, link.bone)
+    return (
+        all(len(array) == len(atlas.points) for array in per_point)
+        and set(atlas.names) <= set(model.names)
+        and link.bone_reads.shape[1:] == link.bone[::READ_STRIDE].shape
+        and link.writes.shape == (len(link.bone_reads) + len(link.outline_reads), *points)
+        and link.outline.shape == (2, link.outline_reads.shape[1])
+        and link.supine.shape == points
+        and link.depth_sd.shape == (model.topology.cage_size,)
+        and all(np.isfinite(getattr(link, name)).all() for name in _LINK_ARRAYS)
+    )

@@ -1,4 +1,4 @@
-"""The published effect of lying down, spread smoothly over a model's skin."""
+"""The effect of lying down: what a model learned, or else the published depths, spread smoothly over its skin."""
 
 import numpy as np
 from scipy.interpolate import RBFInterpolator
@@ -13,6 +13,8 @@ REACH_MM = 25.0
 
 def lying_down(model: FaceModel) -> Floats:
     """How each of the model's points (p, 3) moves when the person lies down. Bone and eyes stay."""
+    if model.link is not None:
+        return model.link.supine
     skin, size = model.mean_skin, model.topology.cage_size
     over = {name: row for name, row in model.topology.skin_over.items() if stem_of(name) in SUPINE_MINUS_UPRIGHT_MM}
     rows = list(over.values())

@@ -26,6 +26,7 @@ LAYERS = [
     ("engine.anatomy",),
     ("engine.model",),
     ("engine.detect", "engine.fit", "engine.formats"),
+    ("engine.train",),
     ("engine",),
     ("engine.cli",),
     ("scene",),

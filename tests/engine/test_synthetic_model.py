@@ -11,7 +11,7 @@ from cranioface.engine.anatomy.profile import SLIDER_RANGES, Profile
 from cranioface.engine.base import Refusal
 from cranioface.engine.geometry.mesh import Mesh, unit
 from cranioface.engine.model.face_model import EYE_CENTRES
-from cranioface.engine.model.file import default_model
+from cranioface.engine.model.file import synthetic_model
 from cranioface.tools.synthetic_head.makehuman import MakeHuman
 from cranioface.tools.synthetic_head.report import measured
 from cranioface.tools.synthetic_head.skull import JAW
@@ -21,7 +21,7 @@ MIRROR = np.array([-1, 1, 1])
 
 @pytest.fixture(scope="module")
 def model():
-    return default_model()
+    return synthetic_model()
 
 
 @pytest.fixture(scope="module")

@@ -13,10 +13,11 @@ from cranioface.engine.anatomy.landmarks import Landmarks, stem_of
 from cranioface.engine.base import DATA, Floats, Ints
 from cranioface.engine.detect.classifier import train_classifiers
 from cranioface.engine.detect.face_features import STEMS, Relief, dense_cloud
-from cranioface.engine.detect.face_points import POINTS, synthetic_model
+from cranioface.engine.detect.face_points import POINTS
 from cranioface.engine.detect.face_surface import wound_outwards
 from cranioface.engine.formats.mesh_files import read_mesh
 from cranioface.engine.geometry.mesh import Mesh
+from cranioface.engine.model.file import synthetic_model
 
 from .real import labelled_skin, openkbp_heads
 from .synthetic import random_pose, synthetic_scan, worn

@@ -7,12 +7,12 @@ import numpy as np
 
 from cranioface.engine.anatomy.landmarks import Landmarks
 from cranioface.engine.base import finished
-from cranioface.engine.detect.face_points import synthetic_model
 from cranioface.engine.detect.face_registration import register_face
 from cranioface.engine.formats.mesh_files import read_mesh
 from cranioface.engine.geometry.mesh import Mesh
 from cranioface.engine.geometry.rigid import motion
 from cranioface.engine.geometry.surface import Surface
+from cranioface.engine.model.file import synthetic_model
 
 
 def openkbp_heads(shared: Path, held_out: bool) -> list[Path]:

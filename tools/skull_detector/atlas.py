@@ -11,8 +11,8 @@ from cranioface.engine.base import Floats, finished
 from cranioface.engine.detect.skull_fit import Bone, BoneMatch, fit_atlas
 from cranioface.engine.detect.skull_pose import settle
 from cranioface.engine.geometry.cloud import Cloud
-from cranioface.engine.geometry.rigid import align, motion, transformed
-from cranioface.engine.model.atlas import Atlas, jaw_opening
+from cranioface.engine.geometry.rigid import motion
+from cranioface.engine.model.atlas import Atlas
 from cranioface.engine.model.gaussian import Gaussian
 
 CREDIT = "OpenKBP (Babier et al. 2021, Med Phys 48:5549, MIT licence)"
@@ -39,7 +39,7 @@ def pooled(template: Atlas, matches: Sequence[BoneMatch]) -> Atlas:
 
     It keeps fewer modes than half the people, so that no one skull can be taken back out.
     """
-    shapes = np.array([_closed(template, match.points) for match in matches])
+    shapes = np.array([template.closed(match.points) for match in matches])
     shapes = np.concatenate([shapes, shapes[:, template.mirror] * [-1, 1, 1]])
     gaussian = Gaussian.of_samples(shapes.reshape(len(shapes), -1)).principal((len(matches) - 1) // 2)
     mean = Cloud(gaussian.mean.reshape(-1, 3), template.normals)
@@ -51,14 +51,6 @@ def pooled(template: Atlas, matches: Sequence[BoneMatch]) -> Atlas:
         pooled_modes=level[:3, :3] @ gaussian.modes.reshape(len(mean), 3, -1),
         origin=f"A synthetic skull deformed to the mean and modes of {len(matches)} CT skulls of {CREDIT}.",
     )
-
-
-def _closed(template: Atlas, points: Floats) -> Floats:
-    """The shape with its jaw turned back to the template's bite. Radiotherapy patients often lie open-mouthed."""
-    jaw = template.on_jaw
-    turn = align(template.points[jaw], points[jaw])
-    degrees = Rotation.from_matrix(turn[:3, :3]).as_rotvec(degrees=True)[0]
-    return np.where(jaw[:, None], transformed(points, jaw_opening(-degrees)), points)
 
 
 def _frankfort(atlas: Atlas) -> Floats:

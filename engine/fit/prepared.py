@@ -1,0 +1,97 @@
+"""A skull with all that a fit works out from its mesh alone. The last one is kept, so that a refit is quick."""
+
+import hashlib
+from functools import cached_property
+
+import numpy as np
+
+from ..anatomy.landmarks import Landmarks
+from ..anatomy.size import check_extent
+from ..base import Floats, finished
+from ..detect.skull_fit import Bone, BoneMatch, fit_atlas
+from ..detect.skull_pose import pose_from
+from ..detect.skull_verdict import objection
+from ..detect.terraces import swelling_mm
+from ..geometry.mesh import Mesh, cleaned
+from ..geometry.outer import outer_surface, own_frame
+from ..geometry.rigid import transformed
+from ..geometry.surface import Surface
+from ..model.atlas import Atlas
+from .clearance import BONE_SAMPLES
+from .outline import nose_outline
+from .result import WholeBone
+
+# An atlas that lies farther than this from most landmarks has settled in the wrong place.
+AGREEING_MM = 7.0
+
+
+class PreparedSkull:
+    def __init__(self, mesh_mm: Mesh) -> None:
+        self.mesh = cleaned(mesh_mm, "The skull")
+        check_extent(self.mesh)
+        self._free: tuple[Atlas, WholeBone] | None = None
+
+    @cached_property
+    def surface(self) -> Surface:
+        return Surface(self.mesh, 50_000)
+
+    @cached_property
+    def samples(self) -> Floats:
+        return self.mesh.sample(BONE_SAMPLES)[0]
+
+    @cached_property
+    def _outer(self) -> tuple[Floats, Bone]:
+        frame = own_frame(self.mesh)
+        return frame, Bone(*outer_surface(self.mesh.transformed(frame)))
+
+    def whole_bone(self, atlas: Atlas, landmarks: Landmarks) -> WholeBone | None:
+        """The atlas laid on the bone, or None if it finds no skull that agrees with the landmarks.
+
+        The landmarks give only the starting pose, so moving one needs no new match. They hold the atlas
+        only if it strays without them.
+        """
+        landmarks = landmarks.only(atlas.names)
+        if self._free and self._free[0] is atlas and _agrees(atlas, self._free[1], landmarks):
+            return self._free[1]
+        free = self._matched(atlas, landmarks, held=False)
+        self._free = (atlas, free) if free else None
+        return free or self._matched(atlas, landmarks, held=True)
+
+    def _matched(self, atlas: Atlas, landmarks: Landmarks, *, held: bool) -> WholeBone | None:
+        frame, bone = self._outer
+        own = landmarks.transformed(frame)
+        match: BoneMatch = finished(fit_atlas(atlas, bone, pose_from(atlas, own), own if held else None))
+        if objection(atlas, bone, match):
+            return None
+        swelling = swelling_mm(bone, match)
+        points = match.points - swelling * match.normals
+        outline = nose_outline(atlas, points, transformed(bone.fine.points, match.to_head), swelling)
+        whole = WholeBone(match.to_head @ frame, points, match.normals, match.support, outline, swelling)
+        return whole if _agrees(atlas, whole, landmarks) else None
+
+
+def _agrees(atlas: Atlas, bone: WholeBone, landmarks: Landmarks) -> bool:
+    rows = atlas.index(landmarks.names)
+    gaps = np.linalg.norm(transformed(landmarks.points, bone.to_head) - bone.points[rows], axis=1)
+    parts = (gaps[atlas.on_jaw[rows]], gaps[~atlas.on_jaw[rows]])
+    return all(np.median(part) < AGREEING_MM for part in parts if len(part) >= 3)
+
+
+_last: dict[bytes, PreparedSkull] = {}
+
+
+def prepared(mesh_mm: Mesh) -> PreparedSkull:
+    digest = hashlib.sha1(np.ascontiguousarray(mesh_mm.vertices).data, usedforsecurity=False)
+    digest.update(np.ascontiguousarray(mesh_mm.triangles).data)
+    if (key := digest.digest()) not in _last:
+        _last.clear()
+        _last[key] = PreparedSkull(mesh_mm)
+    return _last[key]
+
+
+def without_swelling(atlas: Atlas, bone: WholeBone, landmarks: Landmarks) -> Landmarks:
+    """Landmarks of the skull's surface, in the head frame, on the true bone."""
+    level, on_bone = landmarks.transformed(bone.to_head), landmarks.only(atlas.names)
+    inward = bone.swelling_mm * bone.normals[atlas.index(on_bone.names)]
+    moved = transformed(on_bone.points, bone.to_head) - inward
+    return level.overridden_by(Landmarks(on_bone.names, moved, on_bone.confidence))

@@ -1,0 +1,1 @@
+"""Learning a face model from real heads."""

@@ -1,0 +1,60 @@
+"""One real head, in correspondence with the model."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..anatomy.landmarks import Landmarks
+from ..anatomy.posture import Posture
+from ..base import Floats, Refusal, finished
+from ..detect.face_registration import Registration, register_face
+from ..fit.prepared import PreparedSkull, without_swelling
+from ..geometry.caps import on_cut
+from ..geometry.mesh import Mesh
+from ..geometry.rigid import transformed
+from ..model.atlas import Atlas
+from ..model.face_model import EYE_CENTRES, FaceModel
+from ..model.file import synthetic_model
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    """In the head frame. A sample is one person's face, and never goes into a model file."""
+
+    points: Floats  # (p, 3): the model's points on this person
+    observed: Floats  # (cage_size,), from 0 to 1: whether the scan showed skin there
+    bone: Floats  # (a, 3): the atlas's points on this person
+    outline: Floats  # of the bony nose; NaN where there was no skull to see it on
+    posture: Posture
+    properties: Mapping[str, float]  # those of bmi, age and sex that are known
+
+
+def sample_of_pair(
+    skull_mm: Mesh, landmarks: Landmarks, skin_mm: Mesh, atlas: Atlas, posture: Posture, properties: Mapping[str, float]
+) -> tuple[Sample, Registration]:
+    """From the skull, its landmarks and the skin of one CT scan, which share their coordinates."""
+    bone = PreparedSkull(skull_mm).whole_bone(atlas, landmarks)
+    if bone is None:
+        raise Refusal("The atlas does not settle on this skull.")
+    base = synthetic_model()
+    registration = finished(register_face(skin_mm, base, bone.to_head))
+    carried = Landmarks.of(dict(zip(atlas.names, bone.points[atlas.surface_size :], strict=True)))
+    marks = carried.overridden_by(without_swelling(atlas, bone, landmarks))
+    points = model_points(base, registration, bone.to_head, marks)
+    # Where a scan ends, its surface is closed by a flat cap that is not skin.
+    observed = registration.observed * ~on_cut(skin_mm, registration.cage)
+    sample = Sample(
+        points, observed.astype(np.float32), bone.points.astype(np.float32), bone.outline, posture, properties
+    )
+    return sample, registration
+
+
+def model_points(base: FaceModel, registration: Registration, to_head: Floats, bone: Landmarks) -> Floats:
+    """The model's points (p, 3) from a registered skin and all the bone landmarks, which are in the head frame."""
+    points = np.empty(base.mean_points.shape, np.float32)
+    points[: base.topology.cage_size] = transformed(registration.cage, to_head)
+    points[base.index(bone.names)] = bone.points
+    points[base.index(EYE_CENTRES)] = transformed(registration.eyes, to_head)
+    points[base.index(["pronasale"])] = base.topology.skin(points)[base.topology.skin_landmarks["pronasale"]]
+    return points
