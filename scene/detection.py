@@ -62,6 +62,12 @@ def search(case: Case) -> Steps[Search]:
     return Search(detection, mesh.scaled(detection.mm_per_unit), new, own.scaled(growth), growth)
 
 
+def bone_after(case: Case, found: Search) -> "Mesh":
+    """The bone as it will be once the search is taken in: bit for bit, unless that rescales or mirrors it."""
+    reshaped = skull.is_untouched(case) and not np.array_equal(skull.to_shown(case), np.eye(4))
+    return shown_bone(case) if np.isclose(found.growth, 1) and not reshaped else found.surface_mm
+
+
 def take_in(context: Context, case: Case, found: Search) -> None:
     """Replace the last detection's points. The first detection also levels, unless the pose has a use already."""
     first = not case.detected and case.face.skin is None and host_of(case, context.scene) is None

@@ -23,9 +23,11 @@ def world_of(obj: Object) -> Floats:
 
     `matrix_world` is single precision, and stale on a hidden or just-moved object, so plain parents are followed here.
     """
-    if obj.constraints or (obj.parent and obj.parent_type != "OBJECT"):
-        return np.array(obj.matrix_world, float)
-    return _above(obj) @ np.array(obj.matrix_basis, float)
+    return _above(obj) @ np.array(obj.matrix_basis, float) if _is_plain(obj) else np.array(obj.matrix_world, float)
+
+
+def _is_plain(obj: Object) -> bool:
+    return not obj.constraints and (obj.parent is None or obj.parent_type == "OBJECT")
 
 
 def _above(obj: Object) -> Floats:
@@ -33,8 +35,23 @@ def _above(obj: Object) -> Floats:
 
 
 def relative(obj: Object, to: Object) -> Floats:
-    """The matrix from the local space of `obj` to that of `to`."""
-    return np.linalg.solve(world_of(to), world_of(obj))
+    """The matrix from the local space of `obj` to that of `to`.
+
+    It goes through their nearest common parent, so that moving that changes no bit of it: a refit knows the skull
+    that it has matched by a hash of the mesh.
+    """
+    own, other = _to_parents(obj), _to_parents(to)
+    common = next((parent for parent in own if parent in other), None)
+    return np.linalg.solve(other[common], own[common]) if common else np.linalg.solve(world_of(to), world_of(obj))
+
+
+def _to_parents(obj: Object) -> dict[Object, Floats]:
+    """The matrix from the object's local space to its own and to that of each plain parent, nearest first."""
+    matrices = {obj: np.eye(4)}
+    while obj.parent and _is_plain(obj):
+        local = np.array(obj.matrix_parent_inverse, float) @ np.array(obj.matrix_basis, float)
+        matrices[obj.parent], obj = local @ matrices[obj], obj.parent
+    return matrices
 
 
 def move_to(obj: Object, world: Floats) -> None:
@@ -80,6 +97,21 @@ def fill(data: bpy.types.Mesh, vertices: Floats, faces: Ints) -> None:
     data.polygons.add(len(faces))
     data.polygons.foreach_set("loop_start", np.arange(0, faces.size, faces.shape[1], dtype=np.int32))
     data.update(calc_edges=True)
+
+
+def vertex_values(obj: Object, name: str) -> Floats | None:
+    """The mesh's attribute of this name (n,), if it has one with a number a vertex."""
+    layer = obj.data.attributes.get(name)
+    if layer is None or (layer.domain, layer.data_type) != ("POINT", "FLOAT"):
+        return None
+    values = np.empty(len(obj.data.vertices), np.float32)
+    layer.data.foreach_get("value", values)
+    return values
+
+
+def set_vertex_values(obj: Object, name: str, values: Floats) -> None:
+    layer = obj.data.attributes.get(name) or obj.data.attributes.new(name, "FLOAT", "POINT")
+    layer.data.foreach_set("value", np.ascontiguousarray(values, np.float32))
 
 
 def plain_material(name: str, colour: tuple[float, float, float]) -> bpy.types.Material:

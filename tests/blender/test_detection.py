@@ -102,7 +102,7 @@ def test_esc_leaves_nothing_behind(shared):
 
     button, context = Button(), Mock(screen=SimpleNamespace(areas=[]))
     assert button.invoke(context, None) == {"RUNNING_MODAL"}
-    while long_work.running_job().share < 0.7:  # the landmarks are found, and the fit is next
+    while long_work.running_job().doing != "Matching the whole bone":  # the landmarks are found by then
         assert button.modal(context, SimpleNamespace(type="TIMER", value="NOTHING")) == {"RUNNING_MODAL"}
     assert button.modal(context, SimpleNamespace(type="Z", value="PRESS")) == {"RUNNING_MODAL"}
     assert button.modal(context, SimpleNamespace(type="ESC", value="PRESS")) == {"CANCELLED"}

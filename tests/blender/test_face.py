@@ -3,12 +3,14 @@
 import subprocess
 import sys
 from dataclasses import replace
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
 
 from cranioface.engine import cli
 from cranioface.engine.anatomy.profile import Profile
+from cranioface.engine.fit import prepared
 from cranioface.engine.fit.reconstruct import reconstruct
 from cranioface.engine.formats.mesh_files import read_mesh
 from cranioface.engine.geometry.rigid import transformed
@@ -102,6 +104,7 @@ def test_the_face_is_the_engines_in_layers(example):
     state().bmi_kind, state().bmi_low, state().bmi_high = "RANGE", 19, 24
     ops.reconstruct()
     result, skin = by_engine(Profile("female", 31, (19, 24))), state().skin
+    assert result.method == "whole-bone"
     assert [key.name for key in keys()][:7] == ["Basis", "Fit", "Sculpt", "BMI +10", "Age +10 years", "Sex", "Mode 01"]
     assert len(keys()) == 6 + len(result.modes)
     assert [key.name for key in keys() if not key.lock_shape] == ["Sculpt"] == [skin.active_shape_key.name]
@@ -228,6 +231,24 @@ def test_the_first_fit_levels_the_case_and_later_ones_leave_it(example):
     turned = world_of(case().skull)
     ops.reconstruct()
     np.testing.assert_array_equal(world_of(case().skull), turned)
+
+
+def test_the_bone_is_matched_once_however_the_case_is_turned(example, monkeypatch):
+    match = Mock(wraps=prepared.fit_atlas)
+    monkeypatch.setattr(prepared, "fit_atlas", match)
+    monkeypatch.setattr(prepared, "_last", {})
+    inside = transformed(bone_mesh(case()).vertices.mean(axis=0), world_of(case_frame(case())))
+    bpy.ops.mesh.primitive_cube_add(size=0.06, location=inside)
+    ops.use_selected(part="JAW")  # a separate part, whose matrix leads through other parents
+    case().skull.rotation_euler = (0.5, 0.2, -1.1)
+    ops.reconstruct()
+    move_chin()
+    case().skull.location.x += 0.37
+    ops.reconstruct()
+    assert match.call_count == 1
+    case().jaw.location.z += 0.002
+    ops.reconstruct()
+    assert match.call_count == 2
 
 
 def test_a_refusal_changes_nothing(example, tmp_path):
