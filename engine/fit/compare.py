@@ -8,7 +8,7 @@ from scipy.spatial.transform import Rotation
 
 from ..base import Bools, Floats, Refusal
 from ..geometry.caps import on_cut
-from ..geometry.mesh import Mesh
+from ..geometry.mesh import Mesh, unit
 from ..geometry.rigid import align, motion, transformed
 from ..geometry.surface import Surface
 from ..model.face_model import FaceModel
@@ -17,6 +17,7 @@ FACE_RADIUS_MM, NOSE_RADIUS_MM = 95.0, 22.0  # around the true nose tip
 CLOSE_MM = 2.5
 APART_MM = 25.0
 MAX_SAMPLES = 400_000
+SAMPLE_REACH_MM = 2.0  # at one sample a square millimetre, all of a surface lies this near to one
 HEAD_MM = 300.0  # nothing farther from the nose can hide the face
 IN_ORDER_MM, HEAD_LIKE_MM = 20.0, 7.0  # mean distances from the average head: vertex to vertex, and to its surface
 
@@ -28,6 +29,16 @@ class Comparison:
     nose_mm: float
     p95_mm: float
     covered: float | None  # the share within the error band, where the face has one
+
+    def rows(self) -> list[tuple[str, str]]:
+        """Each figure's name and value, for people to read."""
+        return [
+            ("mean distance", f"{self.mean_mm:.2f} mm"),
+            (f"within {CLOSE_MM} mm", f"{self.within_close:.0%}"),
+            ("nose", f"{self.nose_mm:.2f} mm"),
+            ("95th percentile", f"{self.p95_mm:.2f} mm"),
+            *([] if self.covered is None else [("within error_mm", f"{self.covered:.0%}")]),
+        ]
 
 
 def locate(face: Mesh, model: FaceModel) -> tuple[Floats, Floats]:
@@ -71,6 +82,41 @@ def compare(face: Mesh, truth: Mesh, to_head: Floats, nose_tip: Floats, error_mm
 
     `to_head` is the rigid motion into the head frame, and `nose_tip` lies near the true nose.
     """
+    points, from_tip = _true_face(truth, to_head, nose_tip)
+    nearest, triangles = Surface(face).nearest(points)
+    gaps = np.linalg.norm(nearest - points, axis=1)
+    return Comparison(
+        mean_mm=float(gaps.mean()),
+        within_close=float((gaps < CLOSE_MM).mean()),
+        nose_mm=float(gaps[from_tip < NOSE_RADIUS_MM].mean()),
+        p95_mm=float(np.quantile(gaps, 0.95)),
+        covered=None if error_mm is None else float((gaps <= error_mm[face.triangles[triangles]].mean(axis=1)).mean()),
+    )
+
+
+def deviation(face: Mesh, truth: Mesh, to_head: Floats, nose_tip: Floats) -> Floats:
+    """How far each vertex of the face lies outside (+) or inside (-) the true skin, (n,).
+
+    NaN where the nearest true skin is not part of what `compare` measures. The truth may be wound either way.
+    """
+    points, _ = _true_face(truth, to_head, nose_tip)
+    measured = KDTree(points)
+    near = np.isfinite(measured.query(face.vertices, distance_upper_bound=APART_MM)[0])
+    around = np.linalg.norm(truth.vertices - nose_tip, axis=1) < FACE_RADIUS_MM + 2 * APART_MM
+    truth = truth.part(around[truth.triangles].any(axis=1))
+    nearest, triangles = Surface(truth).nearest(face.vertices[near])
+    offsets = face.vertices[near] - nearest
+    gaps = np.linalg.norm(offsets, axis=1)
+    along = np.linalg.norm(np.cross(offsets, unit(truth.area_vectors[triangles])), axis=1)
+    past_the_rim = along > SAMPLE_REACH_MM + 0.2 * gaps  # of a scan that ends there
+    known = (measured.query(nearest)[0] < SAMPLE_REACH_MM) & ~past_the_rim
+    signed = np.full(len(face.vertices), np.nan)
+    signed[near] = np.where(known, np.copysign(gaps, (offsets * face.vertex_normals[near]).sum(axis=1)), np.nan)
+    return signed
+
+
+def _true_face(truth: Mesh, to_head: Floats, nose_tip: Floats) -> tuple[Floats, Floats]:
+    """Even samples (n, 3) of the part of the true skin that counts as the face, and their distances from its tip."""
     points, _ = truth.sample(min(int(truth.areas.sum()) + 1, MAX_SAMPLES))
     points = points[(np.linalg.norm(points - nose_tip, axis=1) < HEAD_MM) & ~on_cut(truth, points)]
     level = transformed(points, to_head)
@@ -82,15 +128,7 @@ def compare(face: Mesh, truth: Mesh, to_head: Floats, nose_tip: Floats, error_mm
         )
     from_tip = np.linalg.norm(points - points[around_nose[level[around_nose, 1].argmin()]], axis=1)
     keep = _seen_from_front(level) & (from_tip < FACE_RADIUS_MM)
-    nearest, triangles = Surface(face).nearest(points[keep])
-    gaps = np.linalg.norm(nearest - points[keep], axis=1)
-    return Comparison(
-        mean_mm=float(gaps.mean()),
-        within_close=float((gaps < CLOSE_MM).mean()),
-        nose_mm=float(gaps[from_tip[keep] < NOSE_RADIUS_MM].mean()),
-        p95_mm=float(np.quantile(gaps, 0.95)),
-        covered=None if error_mm is None else float((gaps <= error_mm[face.triangles[triangles]].mean(axis=1)).mean()),
-    )
+    return points[keep], from_tip[keep]
 
 
 def _seen_from_front(points: Floats) -> Bools:

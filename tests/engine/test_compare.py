@@ -5,7 +5,7 @@ import pytest
 from scipy.spatial.transform import Rotation
 
 from cranioface.engine.base import Refusal
-from cranioface.engine.fit.compare import compare, locate
+from cranioface.engine.fit.compare import compare, deviation, locate
 from cranioface.engine.geometry.mesh import Mesh, joined
 from cranioface.engine.geometry.rigid import motion, transformed
 from cranioface.engine.geometry.sphere import sphere
@@ -47,3 +47,18 @@ def test_a_face_is_located_whatever_the_order_of_its_vertices(seed):
 def test_what_is_no_head_is_not_located():
     with pytest.raises(Refusal, match="not a whole reconstructed head"):
         locate(sphere(np.zeros(3), 60), MODEL)
+
+
+@pytest.mark.parametrize(("growth", "winding"), [(1.5, 1), (-1.5, -1)])
+def test_the_deviation_is_signed_and_ends_where_the_true_skin_does(growth, winding):
+    skin, marks = MODEL.mean_skin, MODEL.topology.skin_landmarks
+    truth = Mesh(skin.vertices + growth * skin.vertex_normals, skin.triangles[:, ::winding])
+    truth = truth.part(truth.vertices[truth.triangles][:, :, 0].max(axis=1) < 20)
+    signed = deviation(skin.transformed(POSE), truth.transformed(POSE), np.linalg.inv(POSE), transformed(TIP, POSE))
+    assert np.nanmedian(signed) == pytest.approx(-growth, abs=0.1)
+    assert signed[marks["pronasale"]] == pytest.approx(-growth, abs=0.1)
+    x, y, z = skin.vertices.T
+    forehead = (z > TIP[2] + 55) & (y < TIP[1] + 60)
+    assert np.isfinite(signed[forehead & (x < 10)]).any()
+    assert np.isnan(signed[forehead & (x > 26)]).all()
+    assert np.isnan(signed[y > TIP[1] + 120]).all()
