@@ -2,9 +2,9 @@
 
 import bpy
 
-from . import detect, face, importing, landmarks, pegs, placing, reconstruct, skull
+from . import accuracy, detect, face, importing, landmarks, pegs, placing, reconstruct, skull
 
-MODULES = (importing, skull, landmarks, placing, detect, pegs, reconstruct, face)
+MODULES = (importing, skull, landmarks, placing, detect, pegs, reconstruct, face, accuracy)
 
 
 def register() -> None:

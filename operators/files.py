@@ -16,6 +16,10 @@ def file_filter(*suffixes: str) -> Any:  # noqa: ANN401
     return StringProperty(default=";".join(f"*{suffix}" for suffix in suffixes), options={"HIDDEN"})
 
 
+def mesh_filter() -> Any:  # noqa: ANN401
+    return file_filter(".stl", ".obj", ".ply", ".glb", ".gltf", ".wrl", ".vrml", ".wrz")
+
+
 class FileChooser(BaseOperator):
     """Opens the file browser when pressed. A script passes `filepath`."""
 

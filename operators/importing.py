@@ -11,7 +11,7 @@ from ..scene import landmarks, skull, view
 from ..scene.case import UNIT_NAMES, Case, active_case, case_frame, cases, require_case, scan_of, shown_bone
 from ..scene.objects import alive, mesh_of, relative, world_of
 from .base import BaseOperator, CaseOperator
-from .files import FileChooser, file_filter
+from .files import FileChooser, mesh_filter
 
 if TYPE_CHECKING:
     from ..engine.geometry.mesh import Mesh
@@ -77,7 +77,7 @@ def _check_jaw(case: Case, jaw_mm: "Mesh") -> None:
 
 
 class MeshChooser(FileChooser):
-    filter_glob: file_filter(".stl", ".obj", ".ply", ".glb", ".gltf", ".wrl", ".vrml", ".wrz")
+    filter_glob: mesh_filter()
     units: EnumProperty(name="Units", items=UNITS, options={"SKIP_SAVE"})
 
     def mesh(self) -> "Mesh":

@@ -60,14 +60,20 @@ def redraw_sidebars(context: Context) -> None:
 
 def draw_caption(title: str, hint: str, warning: str) -> None:
     """Text at the foot of the view, so that the eyes can stay on the bone."""
-    scale, height = bpy.context.preferences.system.ui_scale, 18.0
+    height = 18.0
     lines = [(hint, 12, WHITE), (title, 20, WHITE), *((line, 14, AMBER) for line in textwrap.wrap(warning, 80)[::-1])]
+    for text, size, colour in lines:
+        write(text, 24, height, size, colour)
+        height += size + 9
+
+
+def write(text: str, left: float, foot: float, size: float, colour: tuple[float, ...]) -> None:
+    """A line of text in the 3D view. Lengths are pixels at a UI scale of 1."""
+    scale = bpy.context.preferences.system.ui_scale
     blf.enable(0, blf.SHADOW)
     blf.shadow(0, 5, 0.0, 0.0, 0.0, 1.0)
-    for text, size, colour in lines:
-        blf.color(0, *colour)
-        blf.size(0, size * scale)
-        blf.position(0, 24 * scale, height * scale, 0)
-        blf.draw(0, text)
-        height += size + 9
+    blf.color(0, *colour)
+    blf.size(0, size * scale)
+    blf.position(0, left * scale, foot * scale, 0)
+    blf.draw(0, text)
     blf.disable(0, blf.SHADOW)

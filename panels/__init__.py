@@ -2,18 +2,20 @@
 
 import bpy
 
-from . import face, landmarks, pegs, pictures, profile, sculpt, skull
+from . import compare, face, landmarks, legend, pegs, pictures, profile, sculpt, skull
 
-MODULES = (skull, landmarks, pegs, profile, face, sculpt)
+MODULES = (skull, landmarks, pegs, profile, face, compare, sculpt)
 
 
 def register() -> None:
     for module in MODULES:
         for cls in module.CLASSES:
             bpy.utils.register_class(cls)
+    legend.attach()
 
 
 def unregister() -> None:
+    legend.detach()
     for module in reversed(MODULES):
         for cls in reversed(module.CLASSES):
             bpy.utils.unregister_class(cls)

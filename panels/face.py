@@ -3,11 +3,12 @@
 from bpy.types import Context
 
 from ..engine.anatomy.profile import PROPERTIES
-from ..scene import face_keys, sliders
+from ..scene import error_band, face_keys, sliders
 from ..scene.case import active_case
 from ..scene.face import face_of
 from ..scene.face_inputs import staleness
 from .base import CasePanel, paragraph
+from .legend import map_button
 from .progress import long_button
 
 FIRST_MODES = 8
@@ -38,6 +39,7 @@ class CRANIOFACE_PT_face(CasePanel):
             box.alert = True
             paragraph(box, context, stale, "FILE_REFRESH")
         layout.prop(state, "see_through", toggle=True, icon="XRAY")
+        map_button(layout, context, "ERROR", "Error Map", error_band.LEGEND)
         if not face_keys.is_face(skin):
             paragraph(layout, context, "This face has lost its shape keys. Reconstruct keeps it and makes a new one.")
             return

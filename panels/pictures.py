@@ -1,4 +1,4 @@
-"""The pictures that show where each landmark lies, loaded when first drawn, and spin images."""
+"""The pictures that show where each landmark lies, loaded when first drawn, spin images and swatches."""
 
 from functools import cache
 
@@ -11,6 +11,7 @@ from ..engine.anatomy.landmarks import opposite
 from ..engine.base import Floats
 
 SPIN_CELL_PIXELS = 8
+SWATCH_PIXELS = 32
 
 
 @cache
@@ -41,6 +42,16 @@ def spin_icon(image: Floats) -> int:
         preview = loaded.new(key)
         preview.image_size = cells.shape[::-1]
         preview.image_pixels_float = np.dstack([glow, np.ones_like(cells)]).ravel().tolist()
+    return loaded[key].icon_id
+
+
+def swatch_icon(colour: tuple[float, float, float]) -> int:
+    """The icon id of a square of this sRGB colour."""
+    key, loaded = f"swatch {colour}", _collection()
+    if key not in loaded:
+        preview = loaded.new(key)
+        preview.icon_size = (SWATCH_PIXELS, SWATCH_PIXELS)
+        preview.icon_pixels_float = np.tile((*colour, 1.0), SWATCH_PIXELS**2).tolist()
     return loaded[key].icon_id
 
 

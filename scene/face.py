@@ -10,7 +10,7 @@ from mathutils import Matrix
 
 from ..engine.anatomy.profile import PROPERTIES
 from ..engine.base import Floats
-from . import eyes, face_keys, face_materials, sliders
+from . import error_band, eyes, face_keys, face_materials, heat_map, sliders
 from .case import Case, case_collection, case_frame
 from .objects import alive, fill
 
@@ -54,7 +54,7 @@ def show_face(case: Case, result: "Reconstruction", changed: Collection[str]) ->
     for prop in set(PROPERTIES).intersection(changed):
         sliders.show(skin, prop, result.properties[prop])
 
-    _store_error(skin, result.error_mm)
+    error_band.store(skin, result.error_mm)
     face_materials.set_see_through(skin, case.face.see_through)
     moves = {face_keys.FIT: result.face.eyes - result.average.eyes}
     _place_eyes(case, result, moves | {name: shape.eyes * step for name, (shape, step) in steps.items()})
@@ -93,6 +93,7 @@ def _set_aside_if_unfit(case: Case, result: "Reconstruction") -> list[str]:
         for eye in face_objects(case):
             bpy.data.objects.remove(eye)
     elif obstacle := _obstacle(skin, result):
+        heat_map.hide(skin)
         note = f'This is a new face. The earlier one is kept, hidden, as "{_set_aside(case)}": {obstacle}.'
     else:
         return []
@@ -126,12 +127,6 @@ def _mode_values(result: "Reconstruction", varied: Floats | None) -> Floats:
         return np.zeros(len(result.modes))
     modes = np.array([mode.skin.ravel() for mode in result.modes], float)
     return np.linalg.lstsq(modes @ modes.T, modes @ varied.ravel(), rcond=1e-8)[0].round(3)
-
-
-def _store_error(skin: Object, error_mm: Floats) -> None:
-    mesh = skin.data
-    layer = mesh.attributes.get("error_mm") or mesh.attributes.new("error_mm", "FLOAT", "POINT")
-    layer.data.foreach_set("value", np.ascontiguousarray(error_mm, np.float32))
 
 
 def _place_eyes(case: Case, result: "Reconstruction", moves: dict[str, Floats]) -> None:

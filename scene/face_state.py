@@ -7,7 +7,7 @@ from bpy.props import BoolProperty, EnumProperty, FloatProperty, PointerProperty
 
 from ..engine.anatomy.profile import AGE_LIMITS, BMI_LIMITS, SLIDER_RANGES, Estimate, Profile
 from ..engine.fit.methods import DEFAULT_METHOD, METHODS
-from . import face_materials, sliders
+from . import face_materials, heat_map, sliders
 
 _KINDS = (
     ("UNKNOWN", "Unknown", "Let the bone suggest it"),
@@ -50,6 +50,8 @@ def _slider(prop: str, name: str, description: str, precision: int) -> Any:  # n
 def _see_through_changed(state: "FaceState", _context: bpy.types.Context) -> None:
     if state.skin:
         face_materials.set_see_through(state.skin, state.see_through)
+        if state.see_through:  # a map is opaque
+            heat_map.hide(state.skin)
 
 
 class FaceState(bpy.types.PropertyGroup):

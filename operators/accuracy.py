@@ -1,0 +1,95 @@
+"""How good the face is: the map of its error band, and its comparison with the true face."""
+
+from pathlib import Path
+from typing import Any
+
+from bpy.props import EnumProperty
+from bpy.types import Context
+
+from ..engine.base import Refusal
+from ..scene import comparison, error_band, heat_map
+from ..scene.case import require_case
+from .face import FaceOperator
+from .files import FileChooser, mesh_filter
+
+# Each map's module, which has `LEGEND` and `show`, and its tooltip.
+MAPS: dict[str, tuple[Any, str]] = {
+    "ERROR": (error_band, "Show or hide how far off the true skin may lie, nine times in ten"),
+    "DEVIATION": (comparison, "Show or hide how far the face lay outside or inside the true skin when compared"),
+}
+
+
+class CRANIOFACE_OT_show_map(FaceOperator):
+    bl_idname = "cranioface.show_map"
+    bl_label = "Show Map"
+
+    kind: EnumProperty(items=[(kind, kind.title(), tip) for kind, (_, tip) in MAPS.items()], options={"HIDDEN"})
+
+    @classmethod
+    def description(cls, _context: Context, properties: Any) -> str:  # noqa: ANN401
+        return MAPS[properties.kind][1]
+
+    def run(self, context: Context) -> None:
+        skin, source = self.skin(context), MAPS[self.kind][0]
+        if heat_map.shows(skin, source.LEGEND):
+            heat_map.hide(skin)
+        else:
+            source.show(skin)
+            require_case(context).face.see_through = False
+
+
+def _compared(context: Context, path: Path | None) -> str:
+    case = require_case(context)
+    comparison.compare_with(case, path)
+    case.face.see_through = False
+    return "Compared with " + (path.name if path else "the face scan")
+
+
+class CRANIOFACE_OT_compare_file(FileChooser, FaceOperator):
+    bl_idname = "cranioface.compare_file"
+    bl_label = "Compare with True Face"
+    bl_description = "Measure the face against a skin file that has the coordinates and units of the skull's file"
+
+    filter_glob: mesh_filter()
+
+    def run(self, context: Context) -> str:
+        return _compared(context, self.path())
+
+
+class CRANIOFACE_OT_compare_scan(FaceOperator):
+    bl_idname = "cranioface.compare_scan"
+    bl_label = "Compare with Face Scan"
+    bl_description = "Measure the face against the case's face scan, where that lies"
+
+    def run(self, context: Context) -> str:
+        return _compared(context, None)
+
+
+class CRANIOFACE_OT_compare_again(FaceOperator):
+    bl_idname = "cranioface.compare_again"
+    bl_label = "Compare Again"
+    bl_description = "Measure the face as it is now against the same true skin"
+
+    def run(self, context: Context) -> str:
+        record = comparison.last(self.skin(context))
+        if record is None:
+            raise Refusal("This face has not been compared yet. Choose a skin file or the face scan.")
+        return _compared(context, Path(record["file"]) if record["file"] else None)
+
+
+class CRANIOFACE_OT_clear_comparison(FaceOperator):
+    bl_idname = "cranioface.clear_comparison"
+    bl_label = "Clear Comparison"
+    bl_description = "Remove the figures, the deviations and the path of the true skin from the case"
+
+    def run(self, context: Context) -> None:
+        comparison.clear(self.skin(context))
+
+
+CLASSES = (
+    CRANIOFACE_OT_show_map,
+    CRANIOFACE_OT_compare_file,
+    CRANIOFACE_OT_compare_scan,
+    CRANIOFACE_OT_compare_again,
+    CRANIOFACE_OT_clear_comparison,
+)

@@ -1,0 +1,83 @@
+"""The legend of the face's map, in the sidebar and in the 3D view."""
+
+from typing import Any
+
+import blf
+import bpy
+import gpu
+from bpy.types import Context, UILayout
+from gpu_extras.batch import batch_for_shader
+
+from ..operators.viewport import AMBER, WHITE, write
+from ..scene import comparison, heat_map
+from ..scene.case import active_case, fault_of
+from ..scene.face import face_of
+from .base import paragraph
+from .pictures import swatch_icon
+
+# In pixels at a UI scale of 1. The foot leaves room for a tool's caption.
+LEFT, FOOT, ROW, SWATCH, PAD = 24, 110, 20, 26, 10
+BACKING = (0.1, 0.1, 0.1, 0.8)
+_handlers: list[Any] = []
+
+
+def map_button(layout: UILayout, context: Context, kind: str, text: str, legend: heat_map.Legend) -> None:
+    """The switch of a map, with its legend while it is on."""
+    on = heat_map.shows(face_of(active_case(context)), legend)
+    layout.operator("cranioface.show_map", text=text, icon="COLOR", depress=on).kind = kind
+    if not on:
+        return
+    column = layout.box().column(align=True)
+    column.scale_y = 0.85
+    column.label(text=legend.title)
+    for colour, label in legend.rows():
+        column.label(text=label, icon_value=swatch_icon(heat_map.srgb(colour)))
+    shading = context.space_data.shading
+    if not _shows_materials(shading):
+        paragraph(layout, context, "This view hides the map, as it does not show materials.", "INFO")
+        if shading.type == "SOLID":
+            layout.prop_enum(shading, "color_type", "MATERIAL", text="Show Material Colours")
+
+
+def _shows_materials(shading: bpy.types.View3DShading) -> bool:
+    return shading.color_type in {"MATERIAL", "TEXTURE"} if shading.type == "SOLID" else shading.type != "WIREFRAME"
+
+
+def _draw_in_view() -> None:
+    context = bpy.context
+    case = active_case(context)
+    skin = face_of(case) if case is not None and not fault_of(case) else None
+    legend = heat_map.shown(skin)
+    if legend is None or not skin.visible_get() or not _shows_materials(context.space_data.shading):
+        return
+    lines = [(legend.title, WHITE)]
+    if legend.key == comparison.LEGEND.key and comparison.is_stale(case):
+        lines.append(("Out of date", AMBER))
+    scale, rows = context.preferences.system.ui_scale, legend.rows()
+    blf.size(0, 13 * scale)
+    widths = [blf.dimensions(0, label)[0] / scale + SWATCH + PAD for _, label in rows]
+    width = max(*widths, blf.dimensions(0, legend.title)[0] / scale)
+    top = FOOT + ROW * (len(rows) + len(lines))
+    _box(LEFT - PAD, FOOT - PAD, width + 2 * PAD, top - FOOT + 1.5 * PAD, BACKING)
+    for number, (text, ink) in enumerate(lines, 1):
+        write(text, LEFT, top - ROW * number + 7, 13, ink)
+    for number, (colour, label) in enumerate(reversed(rows)):
+        _box(LEFT, FOOT + ROW * number, SWATCH, ROW, (*heat_map.srgb(colour), 1.0))
+        write(label, LEFT + SWATCH + PAD, FOOT + ROW * number + 5, 13, WHITE)
+
+
+def _box(left: float, foot: float, width: float, height: float, colour: tuple[float, ...]) -> None:
+    scale, shader = bpy.context.preferences.system.ui_scale, gpu.shader.from_builtin("UNIFORM_COLOR")
+    corners = [(x * scale, y * scale) for x in (left, left + width) for y in (foot, foot + height)]
+    gpu.state.blend_set("ALPHA")
+    shader.uniform_float("color", colour)
+    batch_for_shader(shader, "TRI_STRIP", {"pos": corners}).draw(shader)
+    gpu.state.blend_set("NONE")
+
+
+def attach() -> None:
+    _handlers.append(bpy.types.SpaceView3D.draw_handler_add(_draw_in_view, (), "WINDOW", "POST_PIXEL"))
+
+
+def detach() -> None:
+    bpy.types.SpaceView3D.draw_handler_remove(_handlers.pop(), "WINDOW")
