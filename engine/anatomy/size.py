@@ -32,13 +32,13 @@ def infer_units(mesh: Mesh) -> str:
         low, high = EXTENT_MM if name == "mm" else WHOLE_HEAD_MM
         if low <= length * factor <= high:
             return name
-    raise Refusal(f"The mesh is {length:.3g} units long, an implausible size for a head in mm, cm, m or in. {_REMEDY}")
+    raise Refusal(f"The mesh is {length:.5g} units long, an implausible size for a head in mm, cm, m or in. {_REMEDY}")
 
 
 def check_extent(mesh_mm: Mesh) -> None:
     length = extent(mesh_mm)
     if not EXTENT_MM[0] <= length <= EXTENT_MM[1]:
-        raise Refusal(f"The mesh is {length:.3g} mm long, an implausible size: a skull is about 200 mm. {_REMEDY}")
+        raise Refusal(f"The mesh is {length:.5g} mm long, an implausible size: a skull is about 200 mm. {_REMEDY}")
 
 
 def check_ratio(ratio: float) -> None:

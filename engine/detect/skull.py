@@ -92,7 +92,7 @@ def _scales(mesh: Mesh, length: float, mm_per_unit: float | None) -> list[float]
     possible = [scale for scale in MM_PER_UNIT.values() if EXTENT_MM[0] <= length * scale <= EXTENT_MM[1]]
     if not possible:
         raise Refusal(
-            f"The mesh is {length:.3g} units long, an implausible size for a skull in mm, cm, m or inches. "
+            f"The mesh is {length:.5g} units long, an implausible size for a skull in mm, cm, m or inches. "
             "If it is one, scale it from a distance measured on the bone."
         )
     return sorted(possible, key=lambda scale: abs(np.log(length * scale / USUAL_EXTENT_MM)))

@@ -7,7 +7,7 @@ from scipy.spatial import ConvexHull
 
 from ..base import Bools, Floats
 from ..geometry.cloud import Cloud
-from ..geometry.mesh import unit
+from ..geometry.mesh import Mesh, unit
 from ..geometry.rigid import transformed
 
 DIRECTION_BINS = 20  # per unit of a normal's component
@@ -15,6 +15,7 @@ PLANES_PER_SIDE = 4
 FLAT_MM, SLAB_MM = 0.6, 2.0
 FLAT_COSINE, PARALLEL_COSINE, STEEP_COSINE = np.cos(np.radians([12, 3, 25]))
 LEAST_POINTS, LEAST_LID_POINTS = 8, 80
+SPAN_MM2, RIM_MM = 600.0, 4.0
 NOSE_CUT_MM = 12.0  # wider than the ridge of a whole nose
 # A rounded bone's area grows evenly with depth, which puts FLAT_MM / SLAB_MM of the slab in its flat top.
 AXIAL_SHARE, LID_SHARE = 0.35, 0.55
@@ -28,8 +29,9 @@ def on_lids(fine: Cloud, coarse: Cloud, to_head: Floats) -> Bools:
     Large voxels flatten the front, back and sides of a vault just as a cut does, so only the top and bottom
     of such a scan count.
     """
-    lids, across_slices = np.zeros(len(fine), bool), None
-    for normal in _flattest_directions(fine, coarse, to_head):
+    hull = ConvexHull(coarse.points, qhull_options="QJ")
+    lids, across_slices = _on_open_vault(fine, hull, to_head), None
+    for normal in _flattest_directions(fine, hull.points[hull.vertices[::2]], to_head):
         depth, facing = _depths(fine.points, normal), fine.normals @ normal
         flat, slab = ((depth < FLAT_MM) & (facing > FLAT_COSINE)).sum(), depth < SLAB_MM
         axial = abs(normal @ to_head[2, :3]) > 0.7
@@ -44,6 +46,16 @@ def on_lids(fine: Cloud, coarse: Cloud, to_head: Floats) -> Bools:
     if across_slices is not None:
         lids |= _on_clipped_nose(fine, across_slices, to_head)
     return lids
+
+
+def _on_open_vault(fine: Cloud, hull: ConvexHull, to_head: Floats) -> Bools:
+    """The rim of a vault whose top is gone. However uneven the rim is, the hull spans the hole with large facets."""
+    areas = Mesh(hull.points, hull.simplices).areas * (hull.equations[:, :3] @ to_head[2, :3] > 0.8)
+    spanning = areas > SPAN_MM2
+    if not spanning.any():
+        return np.zeros(len(fine), bool)
+    normal = unit(areas[spanning] @ hull.equations[spanning, :3])
+    return (_depths(fine.points, normal) < RIM_MM) & (fine.normals @ normal > 0.7)
 
 
 def _on_clipped_nose(fine: Cloud, across_slices: Floats, to_head: Floats) -> Bools:
@@ -68,9 +80,8 @@ def _depths(points: Floats, normal: Floats) -> Floats:
     return depths
 
 
-def _flattest_directions(fine: Cloud, coarse: Cloud, to_head: Floats) -> Iterator[Floats]:
+def _flattest_directions(fine: Cloud, hull: Floats, to_head: Floats) -> Iterator[Floats]:
     """On each side of the head, the normals shared by most of the points that have nothing beyond them."""
-    hull = coarse.points[ConvexHull(coarse.points, qhull_options="QJ").vertices[::2]]
     cells = np.rint(DIRECTION_BINS * (fine.normals + 1)).astype(np.intp)
     cell = np.ravel_multi_index(tuple(cells.T), cells.max(axis=0) + 1)
     directions = unit(np.column_stack([np.bincount(cell, each) for each in fine.normals.T]))

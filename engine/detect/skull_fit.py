@@ -66,7 +66,10 @@ def fit_atlas(atlas: Atlas, bone: Bone, to_head: Floats, known: Landmarks | None
 
     Landmarks in `known`, in the skull's millimetres, hold their atlas points.
     """
-    fit = _Fit(atlas, bone, to_head, known or Landmarks.of({}))
+    # A cut vault's lid would flatten the atlas, and the head with it.
+    lids = on_lids(bone.fine, bone.cloud, to_head)
+    uncut = Bone(bone.fine.part(~lids), bone.views[~lids]) if lids.any() else bone
+    fit = _Fit(atlas, uncut, to_head, known or Landmarks.of({}))
     stages = [(stage, False) for stage in CRANIUM_STAGES] + [(stage, True) for stage in WHOLE_STAGES]
     for number, ((rounds, count, stride, reach, noise), whole) in enumerate(stages):
         if number == len(CRANIUM_STAGES):
@@ -81,7 +84,7 @@ def fit_atlas(atlas: Atlas, bone: Bone, to_head: Floats, known: Landmarks | None
         for step in range(rounds):
             yield (number + step / rounds) / len(stages), "Fitting the atlas"
             fit.step(rows, modes, regions, reach, noise / np.sqrt(stride), both_ways=whole)
-    return fit.result()
+    return fit.result(bone.fine, lids)
 
 
 class _Regions:
@@ -184,14 +187,13 @@ class _Fit:
             weights = weights + np.bincount(found, back, len(shape))
         return pull / np.maximum(weights, 1e-9), weights * present
 
-    def result(self) -> BoneMatch:
+    def result(self, fine: Cloud, lids: Bools) -> BoneMatch:
         points = self.points()
         cranium = ~self.atlas.on_jaw
         level = align(points[cranium], self.atlas.points[cranium])
         shape, to_head = Cloud(points, self.normals).transformed(level), level @ self.to_head
         on_skull = shape.transformed(np.linalg.inv(to_head))
-        lids = on_lids(self.bone.fine, self.bone.cloud, to_head)
-        gaps, support = _bone_at(on_skull, self.bone.fine, lids)
+        gaps, support = _bone_at(on_skull, fine, lids)
         support *= cranium | self.has_jaw
         strain = float(np.sqrt(np.mean(self.coefficients**2)))
         return BoneMatch(to_head, shape.points, shape.normals, gaps, support, self.opening, strain, lids)
