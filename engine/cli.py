@@ -35,6 +35,12 @@ def _sex(text: str) -> str:
     return {"f": "female", "m": "male"}.get(text.lower(), text.lower())
 
 
+def _count(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number from 1 up")
+    return int(text)
+
+
 def _add_face_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("-o", "--output", type=Path, required=True, metavar="DIR", help="the folder to write to")
     parser.add_argument("--sex", type=_sex, choices=("female", "male", "unknown"), default="unknown")
@@ -73,6 +79,16 @@ def _parser() -> argparse.ArgumentParser:
     compare.add_argument("face", type=Path, metavar="FACE")
     compare.add_argument("true_skin", type=Path, metavar="TRUE_SKIN")
     _add_units(compare)
+
+    train = commands.add_parser("train", help="learn a face model from a folder of CT pairs or face scans")
+    train.add_argument("folder", type=Path, metavar="FOLDER")
+    train.add_argument("-o", "--output", type=Path, required=True, metavar="MODEL", help="the .npz file to write")
+    train.add_argument("--credit", default="", metavar="TEXT", help="whose data this is; stored in the model")
+    train.add_argument("--assume-age", type=_estimate, metavar="N", help="the mean age, if no head states one")
+    train.add_argument("--assume-sex", type=_sex, choices=("female", "male"), help="if no head states one")
+    train.add_argument("--jobs", type=_count, metavar="N", help="processes at once; one a core, up to 4, if left out")
+    train.add_argument("--keep-work", action="store_true", help="keep each head's result, which holds their face")
+    _add_units(train)
     return parser
 
 

@@ -21,6 +21,7 @@ from .formats.placing import placed_on
 from .formats.results import FACE, LANDMARKS, RECORD, case_record, read_error_band, write_results
 from .geometry.mesh import joined
 from .model.file import default_model, read_model
+from .terminal import with_progress
 
 
 def demo(arguments: Namespace) -> None:
@@ -86,6 +87,24 @@ def compare(arguments: Namespace) -> None:
     print(f"95th percentile   {found.p95_mm:.2f} mm")
     if found.covered is not None:
         print(f"within error_mm   {found.covered:.0%}")
+
+
+def train(arguments: Namespace) -> None:
+    # Imported here, so that the other commands do not wait for it.
+    from .train import places, training
+
+    assumed = Profile(arguments.assume_sex, arguments.assume_age)
+    scale, output = MM_PER_UNIT.get(arguments.units), arguments.output
+    options = training.Options(arguments.credit, assumed, arguments.jobs, scale, arguments.keep_work)
+    try:
+        lines = with_progress(training.train(arguments.folder, output, options))
+        print(*lines, f"Wrote {output} and {places.report_beside(output)}", sep="\n")
+    except KeyboardInterrupt:
+        print("Stopped. The same command resumes.")
+        raise SystemExit(130) from None
+    finally:
+        if output.name and (work := places.work_beside(output)).is_dir():
+            print(f"{work} holds individuals' faces. Guard it like the scans, or delete it.")
 
 
 def _spare_inputs(inputs: Iterable[Path], outputs: Iterable[Path]) -> None:

@@ -2,9 +2,9 @@
 
 import bpy
 
-from . import compare, face, landmarks, legend, pegs, pictures, profile, sculpt, skull
+from . import compare, face, landmarks, legend, model, pegs, pictures, profile, sculpt, skull
 
-MODULES = (skull, landmarks, pegs, profile, face, compare, sculpt)
+MODULES = (skull, landmarks, pegs, profile, face, compare, sculpt, model)
 
 
 def register() -> None:

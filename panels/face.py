@@ -82,7 +82,7 @@ class CRANIOFACE_PT_face_modes(FacePanel):
 
 
 class CRANIOFACE_PT_face_method(CasePanel):
-    bl_label = "Method and Model"
+    bl_label = "Method and Posture"
     bl_parent_id = "CRANIOFACE_PT_face"
     bl_options = {"DEFAULT_CLOSED"}
 
@@ -90,7 +90,6 @@ class CRANIOFACE_PT_face_method(CasePanel):
         state = active_case(context).face
         self.layout.prop(state, "method")
         self.layout.prop(state, "posture")
-        self.layout.prop(state, "model_path", placeholder="Built-in head")
 
 
 CLASSES = (CRANIOFACE_PT_face, CRANIOFACE_PT_face_notes, CRANIOFACE_PT_face_modes, CRANIOFACE_PT_face_method)

@@ -1,0 +1,102 @@
+"""From a lab's folder to its heads' samples, measured in parallel and kept in a work folder."""
+
+import hashlib
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+import numpy as np
+from scipy.spatial import KDTree
+
+from ..base import DATA, Refusal, Steps, during
+from ..formats.lab_folder import Head, Lab, read_lab
+from ..geometry.rigid import align, transformed
+from ..model.atlas import Atlas
+from ..model.file import MODEL_FILE, synthetic_model
+from .measure import Measured
+from .sample import Sample
+from .work_folder import digest_of, open_work_folder, read_result, result_path, write_atlas
+from .workers import run_tasks, usual_workers
+
+SAME_FACE_MM = 1.0  # the root mean square between corresponding points, under which two faces are one
+
+
+@dataclass(frozen=True, eq=False)
+class Used:
+    head: Head
+    measured: Measured
+    path: Path  # of its result in the work folder
+
+
+@dataclass(frozen=True, eq=False)
+class Gathered:
+    used: tuple[Used, ...]
+    set_aside: Mapping[str, str]  # the reason, by name
+    notes: tuple[str, ...]
+    work: Path
+
+    @property
+    def samples(self) -> list[Sample]:
+        return [each.measured.sample for each in self.used]
+
+
+def gather(
+    folder: Path | Lab,
+    atlas: Atlas,
+    work: Path,
+    *,
+    workers: int | None = None,
+    mm_per_unit: float | None = None,
+    wanted: Callable[[str], bool] = lambda _name: True,
+) -> Steps[Gathered]:
+    """The samples of the heads whose names are `wanted`. Those already in `work` are not measured again."""
+    lab = folder if isinstance(folder, Lab) else read_lab(folder)
+    heads = [head for head in lab.heads if wanted(head.name)]
+    set_aside = {name: reason for name, reason in lab.set_aside.items() if wanted(name)}
+    open_work_folder(work := work.resolve())
+    atlas_file = write_atlas(work, atlas)
+    shape = hashlib.sha256(atlas.points.tobytes() + atlas.pooled_modes.tobytes()).hexdigest()
+    setting = [shape, digest_of(DATA / "synthetic_model.npz"), mm_per_unit]
+    bundled = digest_of(MODEL_FILE) if any("skull" not in head.files for head in heads) else None
+
+    owners: dict[Path, Head] = {}
+    tasks = {}
+    for number, head in enumerate(heads):
+        yield 0.03 * number / len(heads), "Reading the folder"
+        try:
+            path = result_path(work, head, [*setting, None if "skull" in head.files else bundled])
+        except Refusal as refusal:
+            set_aside[head.name] = str(refusal)
+            continue
+        if owners.setdefault(path, head) is not head:
+            set_aside[head.name] = f"It is a duplicate of {owners[path].name}."
+        elif read_result(path, head.posture, head.properties) is None:
+            plain = asdict(head) | {"files": {part: str(file) for part, file in head.files.items()}}
+            tasks[path] = {"head": plain, "atlas": str(atlas_file), "mm_per_unit": mm_per_unit, "output": str(path)}
+    measuring = [{"job": "measure", **task} for task in tasks.values()]
+    replies = yield from during(0.03, 1, run_tasks(measuring, work, workers or usual_workers(), "Measuring heads"))
+    failures = {path: reply.get("failure") for path, reply in zip(tasks, replies, strict=True)}
+
+    used = []
+    for path, head in owners.items():
+        yield 1.0, "Looking for duplicates"
+        if isinstance(result := read_result(path, head.posture, head.properties), Measured):
+            used.append(Used(head, result, path))
+        else:
+            set_aside[head.name] = result or f"Measuring it failed: {failures.get(path) or 'its result is lost'}"
+    copies = duplicates([each.measured.sample for each in used])
+    set_aside |= {used[copy].head.name: f"It is a duplicate of {used[of].head.name}." for copy, of in copies.items()}
+    kept = tuple(each for number, each in enumerate(used) if number not in copies)
+    return Gathered(kept, dict(sorted(set_aside.items())), lab.notes, work)
+
+
+def duplicates(samples: Sequence[Sample]) -> dict[int, int]:
+    """For each sample that repeats an earlier one's face, in whatever pose and file, the first of them."""
+    if not samples:
+        return {}
+    base = synthetic_model()
+    regions, size = base.topology.regions, base.topology.cage_size
+    rows = np.flatnonzero((regions["face"] & ~regions["inside"] & ~regions["lids"])[:size])[::12]
+    faces = [transformed(each.points[rows], align(each.points[rows], base.mean_points[rows])) for each in samples]
+    pairs = KDTree(np.reshape(faces, (len(faces), -1))).query_pairs(SAME_FACE_MM * np.sqrt(len(rows)))
+    return {later: earlier for earlier, later in sorted(pairs, reverse=True)}

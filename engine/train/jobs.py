@@ -1,0 +1,82 @@
+"""What a worker process does. Arguments and results are plain JSON."""
+
+import json
+import sys
+from collections.abc import Callable
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ..base import Refusal
+from ..formats.lab_folder import Head
+from ..formats.output import write_text
+from ..model.atlas import Atlas
+from ..model.face_model import FaceModel
+from ..model.file import default_model, write_model
+from .learn import learn
+from .measure import Measured, measure
+from .sample import Sample
+from .validate import errors_of
+from .work_folder import read_result, write_result
+
+Stored = list[list[Any]]  # for each head: its result's path, its posture and its properties
+
+
+def serve(stem: str) -> None:
+    """Do a task for each line of input. That ends when the parent does. An error ends the process."""
+    jobs: dict[str, Callable[..., object]] = {"measure": _measure, "learn": _learn, "validate": _validate}
+    for _ in sys.stdin:
+        task = json.loads(Path(f"{stem}.task").read_bytes())
+        write_text(f"{stem}.reply", json.dumps({"result": jobs[task.pop("job")](**task)}))
+
+
+@cache
+def _atlas(path: str) -> Atlas:
+    return Atlas.read(Path(path))
+
+
+def _measure(head: dict[str, Any], atlas: str, mm_per_unit: float | None, output: str) -> None:
+    files = {part: Path(path) for part, path in head.pop("files").items()}
+    result: Measured | str
+    try:
+        result = measure(Head(files=files, **head), _atlas(atlas), mm_per_unit)
+    except Refusal as refusal:
+        result = str(refusal)
+    write_result(Path(output), result)
+
+
+def _samples(heads: Stored) -> list[Sample]:
+    samples = []
+    for path, posture, properties in heads:
+        if not isinstance(result := read_result(Path(path), posture, properties), Measured):
+            raise Refusal("A head's result has gone from the work folder")
+        samples.append(result.sample)
+    return samples
+
+
+def _learn(
+    heads: Stored, atlas: str, assumed: dict[str, float], origin: str, scan_share: float, output: str
+) -> dict[str, list[float]]:
+    learned = learn(_samples(heads), _atlas(atlas), origin, assumed)
+    write_model(_with_honest_band(learned.model, scan_share), Path(output))
+    return {"mode_variances": learned.mode_variances.tolist()}
+
+
+def _validate(heads: Stored, atlas: str, assumed: dict[str, float], left_out: Stored) -> list[tuple[float, float]]:
+    model = learn(_samples(heads), _atlas(atlas), "", assumed).model
+    return [errors_of(model, sample) for sample in _samples(left_out)]
+
+
+def _with_honest_band(model: FaceModel, scan_share: float) -> FaceModel:
+    """A scan's bone is made from its skin, so it hides how far skin strays from real bone.
+
+    For the scans' share of the heads, the scatter that the bundled model found in CT stands in.
+    """
+    if not scan_share or model.link is None or (bundled := default_model().link) is None:
+        return model
+    own, real = model.link.depth_sd**2, bundled.depth_sd**2
+    variance = np.maximum(own, np.minimum(own + scan_share * real, real))
+    return replace(model, link=replace(model.link, depth_sd=np.sqrt(variance)))

@@ -1,0 +1,49 @@
+"""A whole training run: a lab's folder in, a model file and its report out."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from ..anatomy.profile import Profile
+from ..base import Refusal, Steps, during
+from ..formats.lab_folder import read_lab
+from ..formats.model_origin import origin_of
+from ..formats.output import write_text
+from ..model.atlas import default_atlas
+from .gather import gather
+from .places import report_beside, work_beside
+from .pool import check_enough, pool
+from .report import report_html, summary
+from .work_folder import clear_work_folder
+
+MOST_CREDIT = 2000  # characters
+
+
+@dataclass(frozen=True)
+class Options:
+    credit: str = ""
+    assumed: Profile = Profile()  # noqa: RUF009 (frozen)
+    workers: int | None = None
+    mm_per_unit: float | None = None
+    keep_work: bool = False
+
+
+def train(folder: Path, output: Path, options: Options) -> Steps[list[str]]:
+    """Returns what there is to say. An interrupted run leaves its work folder, and the next one resumes from it."""
+    yield 0.0, "Reading the folder"
+    output = output.resolve()
+    if output.exists() and origin_of(output) is None:
+        raise Refusal(f"{output} exists and is not a face model, so it is not overwritten. Name a new file.")
+    if len(options.credit) > MOST_CREDIT:
+        raise Refusal(f"The credit is longer than {MOST_CREDIT} characters. Shorten it.")
+    lab, atlas, work = read_lab(folder), default_atlas(), work_beside(output)
+    check_enough(len(lab.heads), lab.set_aside, lab.notes)
+    assumed = {name: value for name, (value, _) in options.assumed.evidence().items()}
+
+    gathering = gather(lab, atlas, work, workers=options.workers, mm_per_unit=options.mm_per_unit)
+    gathered = yield from during(0.0, 0.8, gathering)
+    pooling = pool(gathered, atlas, output, credit=options.credit, assumed=assumed, workers=options.workers)
+    pooled = yield from during(0.8, 1.0, pooling)
+    write_text(report_beside(output), report_html(gathered, pooled))
+    if not options.keep_work:
+        clear_work_folder(work)
+    return [*gathered.notes, *summary(gathered, pooled)]
