@@ -1,14 +1,12 @@
 """From skull, landmarks and profile to a face."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import bpy
 import numpy as np
 from bpy.types import Context
 
 from ..engine.anatomy.frankfort import levelling
-from ..engine.anatomy.landmarks import Landmarks
 from ..engine.base import Refusal, Steps, during
 from ..scene import detection, face_inputs, sculpt, skull
 from ..scene.case import Case, bone_mesh, case_landmarks, require_case
@@ -17,38 +15,16 @@ from ..scene.landmarks import posing_landmarks
 from .face_base import ShapingOperator
 from .long_work import Finish, LongOperator
 
-if TYPE_CHECKING:
-    from ..engine.geometry.mesh import Mesh
-    from ..engine.model.face_model import FaceModel
-
-
-def _matching(model: "FaceModel", bone: "Mesh", placed: Landmarks) -> Steps[None]:
-    """The slow part of a first fit. The engine keeps the match, and `reconstruct` takes it from there."""
-    from ..engine.anatomy.on_bone import bone_only, check_on_bone
-    from ..engine.fit.checks import check_landmarks
-    from ..engine.fit.prepared import prepared
-
-    yield 0.0, "Checking the landmarks"
-    ready = prepared(bone)
-    trusted = {name for name, trust in zip(placed.names, placed.confidence, strict=True) if trust}
-    used = placed.only(trusted).only(model.mean_landmarks.names)
-    check_landmarks(bone_only(used), model.mean_landmarks)
-    check_on_bone(ready.surface, used)
-    if model.link:
-        yield 0.2, "Matching the whole bone"
-        ready.whole_bone(model.link.atlas, used)
-
 
 class FitOperator(LongOperator, ShapingOperator):
     def fit(self, case: Case, raw_modes: bool) -> Steps[Finish]:
         # Imported here, so that enabling the extension does not wait for scipy.
-        from ..engine.fit.reconstruct import reconstruct
+        from ..engine.fit.reconstruct import reconstructing
         from ..engine.model.file import default_model, read_model
 
         state = case.face
         profile = state.profile()
         model = read_model(Path(bpy.path.abspath(state.model_path))) if state.model_path else default_model()
-        options = {"model": model, "method": state.method, "posture": state.posture, "raw_modes": raw_modes}
         placed, found = case_landmarks(case), None
         if detection.is_due(case):
             found = yield from during(0.0, 0.5, detection.search(case))
@@ -56,10 +32,8 @@ class FitOperator(LongOperator, ShapingOperator):
         else:
             bone = bone_mesh(case)
         try:
-            if state.method == "whole-bone":
-                yield from during(0.5 if found else 0.0, 0.8, _matching(model, bone, placed))
-            yield 0.8, "Fitting the face"
-            result = reconstruct(bone, placed, profile, **options)
+            fitting = reconstructing(bone, placed, profile, model, state.method, state.posture, raw_modes)
+            result = yield from during(0.5 if found else 0.0, 0.95, fitting)
         except Refusal as refusal:
             if found:
                 raise Refusal(f"{refusal} Detect Landmarks shows the points that were found.") from refusal

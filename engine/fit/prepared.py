@@ -7,8 +7,8 @@ import numpy as np
 
 from ..anatomy.landmarks import Landmarks
 from ..anatomy.size import check_extent
-from ..base import Floats, finished
-from ..detect.skull_fit import Bone, BoneMatch, fit_atlas
+from ..base import Floats, Steps, finished
+from ..detect.skull_fit import Bone, fit_atlas
 from ..detect.skull_pose import pose_from
 from ..detect.skull_verdict import objection
 from ..detect.terraces import swelling_mm
@@ -18,7 +18,9 @@ from ..geometry.rigid import transformed
 from ..geometry.surface import Surface
 from ..model.atlas import Atlas
 from .clearance import BONE_SAMPLES
+from .missing import mirrored
 from .outline import nose_outline
+from .provenance import of_bone, presence
 from .result import WholeBone
 
 # An atlas that lies farther than this from most landmarks has settled in the wrong place.
@@ -45,6 +47,9 @@ class PreparedSkull:
         return frame, Bone(*outer_surface(self.mesh.transformed(frame)))
 
     def whole_bone(self, atlas: Atlas, landmarks: Landmarks) -> WholeBone | None:
+        return finished(self.matching(atlas, landmarks))
+
+    def matching(self, atlas: Atlas, landmarks: Landmarks) -> Steps[WholeBone | None]:
         """The atlas laid on the bone, or None if it finds no skull that agrees with the landmarks.
 
         The landmarks give only the starting pose, so moving one needs no new match. They hold the atlas
@@ -53,20 +58,23 @@ class PreparedSkull:
         landmarks = landmarks.only(atlas.names)
         if self._free and self._free[0] is atlas and _agrees(atlas, self._free[1], landmarks):
             return self._free[1]
-        free = self._matched(atlas, landmarks, held=False)
-        self._free = (atlas, free) if free else None
-        return free or self._matched(atlas, landmarks, held=True)
+        if free := (yield from self._matched(atlas, landmarks, held=False)):
+            self._free = atlas, free
+            return free
+        return (yield from self._matched(atlas, landmarks, held=True))
 
-    def _matched(self, atlas: Atlas, landmarks: Landmarks, *, held: bool) -> WholeBone | None:
+    def _matched(self, atlas: Atlas, landmarks: Landmarks, *, held: bool) -> Steps[WholeBone | None]:
+        yield 0.0, "Finding the outer bone"
         frame, bone = self._outer
         own = landmarks.transformed(frame)
-        match: BoneMatch = finished(fit_atlas(atlas, bone, pose_from(atlas, own), own if held else None))
+        match = yield from fit_atlas(atlas, bone, pose_from(atlas, own), own if held else None)
         if objection(atlas, bone, match):
             return None
-        swelling = swelling_mm(bone, match)
-        points = match.points - swelling * match.normals
+        swelling, present = swelling_mm(bone, match), presence(atlas, match.support)
+        points = mirrored(atlas, match.points - swelling * match.normals, present)
         outline = nose_outline(atlas, points, transformed(bone.fine.points, match.to_head), swelling)
-        whole = WholeBone(match.to_head @ frame, points, match.normals, match.support, outline, swelling)
+        kinds = of_bone(atlas, present)
+        whole = WholeBone(match.to_head @ frame, points, match.normals, present, kinds, outline, swelling)
         return whole if _agrees(atlas, whole, landmarks) else None
 
 

@@ -6,13 +6,13 @@ from ..anatomy.landmarks import Landmarks
 from ..anatomy.on_bone import bone_only, check_on_bone
 from ..anatomy.posture import Posture
 from ..anatomy.profile import PROPERTIES, Profile
-from ..base import Floats, Refusal
+from ..base import Floats, Refusal, Steps, during, finished
 from ..geometry.mesh import Mesh
 from ..geometry.rigid import transformed
 from ..model.face_model import EYE_CENTRES, FaceModel
 from ..model.file import default_model
 from ..model.lying_down import lying_down
-from . import variation
+from . import provenance, variation
 from .by_landmarks import STATIC, fit_landmarks
 from .checks import check_landmarks, check_nose_tip
 from .clearance import clear_bone
@@ -41,9 +41,22 @@ def reconstruct(
     A landmark of confidence 0 is an earlier estimate and is not used. With `raw_modes` the modes are the
     population's own, which pull the face off the bone.
     """
+    return finished(reconstructing(skull, landmarks, profile, model or default_model(), method, posture, raw_modes))
+
+
+def reconstructing(
+    skull: Mesh,
+    landmarks: Landmarks,
+    profile: Profile,
+    population: FaceModel,
+    method: str,
+    posture: Posture,
+    raw_modes: bool,
+) -> Steps[Reconstruction]:
+    """`reconstruct`, in steps."""
     if method not in METHODS:
         raise Refusal(f"There is no method {method!r}. Choose from {', '.join(METHODS)}.")
-    population = model or default_model()
+    yield 0.0, "Checking the landmarks"
     ready = prepared(skull)
     given = landmarks.only(name for name, trust in zip(landmarks.names, landmarks.confidence, strict=True) if trust)
     used = given.only(population.mean_landmarks.names)
@@ -52,7 +65,13 @@ def reconstruct(
     check_nose_tip(used, population.mean_landmarks)
     notes = _notes(given, used, ratio)
 
-    bone = ready.whole_bone(population.link.atlas, used) if method == "whole-bone" and population.link else None
+    bone, under, damage = None, None, tuple[str, ...]()
+    if method == "whole-bone" and population.link:
+        atlas = population.link.atlas
+        if bone := (yield from during(0.1, 0.75, ready.matching(atlas, used))):
+            under = provenance.of_skin(atlas, bone.provenance, population.mean_skin.vertices)
+            damage = provenance.describe(atlas, bone.provenance)
+    yield 0.75, "Fitting the face"
     if method == "whole-bone" and bone is None:
         why = "Too little of the skull matches the atlas" if population.link else "The model has no whole bone"
         method, notes = "tps-pca", (*notes, f"{why}, so the face rests on the landmarks alone (TPS-PCA).")
@@ -86,6 +105,8 @@ def reconstruct(
         landmarks=Landmarks.of({"pronasale": tip}, {"pronasale": ESTIMATED_CONFIDENCE}).overridden_by(used),
         notes=notes,
         bone=bone,
+        provenance=under,
+        damage=damage,
     )
 
 

@@ -24,7 +24,8 @@ class WholeBone:
     to_head: Floats  # (4, 4), rigid, from the skull's millimetres
     points: Floats  # (a, 3)
     normals: Floats  # (a, 3)
-    support: Floats  # (a,): 1 where the skull has this bone, 0 where it does not
+    present: Floats  # (a,): 1 where the skull has this bone, 0 where it does not
+    provenance: Ints  # (a,): observed, mirrored or estimated, as in `provenance`
     outline: Floats  # of the nose, as `nose_outline` gives it
     swelling_mm: float  # how far a coarse scan's surface lies outside `points`
 
@@ -57,6 +58,8 @@ class Reconstruction:
     landmarks: Landmarks  # those used, with the estimated nose tip, in the skull's coordinates
     notes: tuple[str, ...]  # what the artist should know about this result
     bone: WholeBone | None  # where the method matched the whole bone
+    provenance: Ints | None  # (n,): that of the bone under each skin vertex
+    damage: tuple[str, ...]  # what the skull has lost, in words
 
     def mesh(self) -> Mesh:
         """The skin in the skull's coordinates, in millimetres."""

@@ -17,7 +17,7 @@ from .result import Person, WholeBone
 # What a landmark's offset from the matched atlas says of the skin around it: (length, sd) in mm.
 LANDMARK_SCALES = ((25.0, 1.2),)
 NOSE_TIP_SCALES, GIVEN_TIP_SD_MM = ((16.0, 4.0),), 0.5
-SEEN = 0.5  # the support from which a landmark's bone counts as present
+SEEN = 0.5  # the presence from which a landmark's bone counts as present
 
 
 def fit_whole_bone(model: FaceModel, bone: WholeBone, landmarks: Landmarks, profile: Profile) -> Person:
@@ -28,7 +28,7 @@ def fit_whole_bone(model: FaceModel, bone: WholeBone, landmarks: Landmarks, prof
     points = model.mean_points + model.carry.moves(bone.points) + link.regression(bone.points, bone.outline)
 
     # The matched bone is seen at far more places than were marked on it.
-    present = [name for name in atlas.names if name in given or bone.support[atlas.index([name])[0]] > SEEN]
+    present = [name for name in atlas.names if name in given or bone.present[atlas.index([name])[0]] > SEEN]
     seen = evidence_of(model, Landmarks.of(dict(zip(present, points[model.index(present)], strict=True))))
     held = model.index(sorted({*present, *given.names}))
     left_open = variation.remaining(model, seen)
@@ -46,7 +46,7 @@ def fit_whole_bone(model: FaceModel, bone: WholeBone, landmarks: Landmarks, prof
     size = model.topology.cage_size
     across = np.einsum("nd,ndk->nk", model.mean_skin.vertex_normals[:size], effects[:size])
     variance = (
-        link.depth_sd**2 + across**2 @ variances + missing_variance(atlas, bone.support, model.mean_points[:size])
+        link.depth_sd**2 + across**2 @ variances + missing_variance(atlas, bone.present, model.mean_points[:size])
     )
     error_mm = variation.NINE_IN_TEN * np.sqrt(model.topology.subdivision @ variance)
     return Person(

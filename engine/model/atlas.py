@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, fields
-from functools import cache, cached_property
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -10,11 +10,9 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from ..anatomy.landmarks import Landmarks
-from ..base import DATA, Bools, Floats, Ints
+from ..base import Bools, Floats, Ints
 from ..geometry.rigid import align, motion, transformed
 from ..geometry.smooth_modes import smooth_modes
-
-ATLAS_FILE = DATA / "skull_atlas.npz"
 
 # A few dozen skulls cannot span all others, so smooth deformations stand beside their modes: (length, sd) in mm.
 SMOOTH_SCALES = ((110.0, 4.0), (45.0, 2.5), (18.0, 1.3))
@@ -106,6 +104,10 @@ class Atlas:
             return cls.of(arrays)
 
 
-@cache
 def default_atlas() -> Atlas:
-    return Atlas.read(ATLAS_FILE)
+    """The bundled model's."""
+    from .file import default_model  # which imports this module
+
+    link = default_model().link
+    assert link is not None
+    return link.atlas
