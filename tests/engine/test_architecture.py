@@ -25,7 +25,7 @@ LAYERS = [
     ("engine.geometry",),
     ("engine.anatomy",),
     ("engine.model",),
-    ("engine.detect", "engine.fit", "engine.formats"),
+    ("engine.detect", "engine.fit", "engine.formats", "engine.portrait"),
     ("engine.train",),
     ("engine",),
     ("engine.cli",),
