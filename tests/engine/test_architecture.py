@@ -26,6 +26,7 @@ LAYERS = [
     ("engine.anatomy",),
     ("engine.model",),
     ("engine.detect", "engine.fit", "engine.formats", "engine.portrait"),
+    ("engine.refine",),
     ("engine.train",),
     ("engine",),
     ("engine.cli",),

@@ -1,0 +1,1 @@
+"""Refining a fitted face: feature sliders, alternatives and dragging."""
