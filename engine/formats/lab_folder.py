@@ -97,7 +97,7 @@ def _files(folder: Path) -> list[Path]:
 
 
 def _whose(path: Path) -> tuple[str, str]:
-    """The person and the part that a file's name tells, or else its folder's: 7_skull.stl, 7/skull.stl, skulls/7.stl."""
+    """The person and the part, by the name of the file or its folder: 7_skull.stl, 7/skull.stl, skulls/7.stl."""
     part = _PART.search(path.stem) or _PART.fullmatch(path.parent.name)
     name = _FILLER.sub("", _PART.sub("", path.stem).strip(_EDGES)).strip(_EDGES)
     return name or path.parent.name, _PARTS[part[1].lower()] if part else "skin"

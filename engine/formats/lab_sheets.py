@@ -82,7 +82,7 @@ def _has(text: str, required: Headings) -> bool:
 def _site_headings() -> Headings:
     """The headings under which each landmark's depth may stand. Here `id` is the person, not infradentale."""
     sides = [word for words in SIDE_WORDS.values() for word in words]
-    headings = defaultdict(set)
+    headings: dict[str, set[str]] = defaultdict(set)
     for site in catalogue().values():
         for stem in (_heading(text)[0] for text in (site.id, site.label, *site.synonyms)):
             for form in (stem, *(each for side in sides for each in (stem + side, side + stem, f"{stem}({side})"))):
@@ -94,7 +94,8 @@ def _site_headings() -> Headings:
 def _by_person(sheet: Sheet, text: str, records: Mapping[str, Record]) -> list[str]:
     sites = [column for column in sheet.headings if column in _site_headings()]
     _check_unit(sheet, [*sites, "depth"])
-    strangers, unknown = {}, {}
+    strangers: dict[str, None] = {}
+    unknown: dict[str, None] = {}
     for row in sheet.rows:
         who = Path(row["id"]).stem if Path(row["id"]).suffix.lower() in MESH_SUFFIXES else row["id"]
         if (record := records.get(key_of(who))) is None:

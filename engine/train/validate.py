@@ -7,6 +7,7 @@ import numpy as np
 from ..anatomy.landmarks import Landmarks
 from ..anatomy.profile import Profile
 from ..fit.compare import CLOSE_MM
+from ..fit.provenance import OBSERVED
 from ..fit.result import WholeBone
 from ..fit.whole_bone import fit_whole_bone
 from ..geometry.mesh import Mesh
@@ -27,10 +28,11 @@ def folds_of(heads: int) -> list[range]:
 
 
 def errors_of(model: FaceModel, sample: Sample) -> tuple[float, float]:
-    """From the observed face to the one fitted to its bone and profile: the mean distance, and the share that is close."""
+    """From the observed face to the one fitted to its bone and profile: mean distance, and the share close by."""
     assert model.link is not None
     atlas, topology, size, known = model.link.atlas, model.topology, model.topology.cage_size, sample.properties
-    bone = WholeBone(np.eye(4), sample.bone, atlas.normals, np.ones(len(sample.bone)), sample.outline, 0.0)
+    whole = np.ones(len(sample.bone)), np.full(len(sample.bone), OBSERVED)
+    bone = WholeBone(np.eye(4), sample.bone, atlas.normals, *whole, sample.outline, 0.0)
     marks = Landmarks.of(dict(zip(atlas.names, sample.points[model.index(atlas.names)], strict=True)))
     profile = Profile(
         None if "sex" not in known else "male" if known["sex"] > 0 else "female", known.get("age"), known.get("bmi")
