@@ -8,6 +8,7 @@ from pathlib import Path
 from .anatomy.profile import Profile
 from .anatomy.size import MM_PER_UNIT, check_extent, infer_units
 from .base import Refusal, finished
+from .checks.restored import restored_bone
 from .detect.detection import DOUBTFUL, Detection
 from .detect.face import detect_face
 from .detect.skull import detect_skull
@@ -18,7 +19,7 @@ from .formats.landmark_files import read_landmarks, write_landmarks
 from .formats.mesh_files import read_mesh
 from .formats.output import make_folder
 from .formats.placing import placed_on
-from .formats.results import FACE, LANDMARKS, RECORD, case_record, read_error_band, write_results
+from .formats.results import FACE, LANDMARKS, RECORD, RESTORED, case_record, read_error_band, write_results
 from .geometry.mesh import joined
 from .model.file import default_model, read_model
 from .terminal import with_progress
@@ -35,7 +36,7 @@ def reconstruct(arguments: Namespace) -> None:
     profile = Profile(None if arguments.sex == "unknown" else arguments.sex, arguments.age, arguments.bmi)
     roles = ("skull", "mandible", "landmarks", "model")
     inputs = {role: path for role in roles if (path := getattr(arguments, role))}
-    _spare_inputs(inputs.values(), [arguments.output / name for name in (FACE, LANDMARKS, RECORD)])
+    _spare_inputs(inputs.values(), [arguments.output / name for name in (FACE, LANDMARKS, RECORD, RESTORED)])
     model = read_model(arguments.model) if arguments.model else default_model()
     skull = read_mesh(arguments.skull)
     if arguments.landmarks:
@@ -57,10 +58,11 @@ def reconstruct(arguments: Namespace) -> None:
         skull, landmarks, profile, model=model, method=arguments.method, posture=arguments.posture
     )
     result = replace(result, notes=notes + result.notes)
-    write_results(
-        arguments.output, result, case_record(result, profile, units, inputs) | {"posture": arguments.posture}
-    )
-    print(*result.notes, f"Wrote {FACE}, {LANDMARKS} and {RECORD} to {arguments.output}", sep="\n")
+    record = case_record(result, profile, units, inputs) | {"posture": arguments.posture}
+    restored = restored_bone(skull, result.bone, model)
+    write_results(arguments.output, result, record, restored)
+    meshes = f"{FACE}, {RESTORED}" if restored else FACE
+    print(*result.notes, f"Wrote {meshes}, {LANDMARKS} and {RECORD} to {arguments.output}", sep="\n")
 
 
 def landmarks(arguments: Namespace) -> None:

@@ -2,9 +2,9 @@
 
 import bpy
 
-from . import accuracy, detect, face, importing, landmarks, model, pegs, placing, reconstruct, skull
+from . import accuracy, checks, damage, detect, face, importing, landmarks, model, pegs, placing, reconstruct, skull
 
-MODULES = (importing, skull, landmarks, placing, detect, pegs, reconstruct, face, accuracy, model)
+MODULES = (importing, skull, landmarks, placing, detect, pegs, reconstruct, face, accuracy, damage, checks, model)
 
 
 def register() -> None:

@@ -1,4 +1,4 @@
-"""How good the face is: the map of its error band, and its comparison with the true face."""
+"""How good the face is: its maps, and its comparison with the true face."""
 
 from pathlib import Path
 from typing import Any
@@ -7,7 +7,7 @@ from bpy.props import EnumProperty
 from bpy.types import Context
 
 from ..engine.base import Refusal
-from ..scene import comparison, error_band, heat_map
+from ..scene import comparison, damage, error_band, heat_map, sculpt_map
 from ..scene.case import require_case
 from .face import FaceOperator
 from .files import FileChooser, mesh_filter
@@ -16,6 +16,8 @@ from .files import FileChooser, mesh_filter
 MAPS: dict[str, tuple[Any, str]] = {
     "ERROR": (error_band, "Show or hide how far off the true skin may lie, nine times in ten"),
     "DEVIATION": (comparison, "Show or hide how far the face lay outside or inside the true skin when compared"),
+    "DAMAGE": (damage, "Show or hide whether the bone under the skin was observed, mirrored or estimated"),
+    "SCULPT": (sculpt_map, "Show or hide how far your sculpt has moved the skin, Multires included"),
 }
 
 

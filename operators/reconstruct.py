@@ -8,7 +8,7 @@ from bpy.types import Context
 
 from ..engine.anatomy.frankfort import levelling
 from ..engine.base import Refusal, Steps, during
-from ..scene import detection, face_inputs, sculpt, skull
+from ..scene import damage, detection, face_inputs, sculpt, skull
 from ..scene.case import Case, bone_mesh, case_landmarks, require_case
 from ..scene.face import show_face
 from ..scene.landmarks import posing_landmarks
@@ -19,6 +19,7 @@ from .long_work import Finish, LongOperator
 class FitOperator(LongOperator, ShapingOperator):
     def fit(self, case: Case, raw_modes: bool) -> Steps[Finish]:
         # Imported here, so that enabling the extension does not wait for scipy.
+        from ..engine.checks.restored import restored_bone
         from ..engine.fit.reconstruct import reconstructing
         from ..engine.model.file import default_model, read_model
 
@@ -39,6 +40,7 @@ class FitOperator(LongOperator, ShapingOperator):
                 raise Refusal(f"{refusal} Detect Landmarks shows the points that were found.") from refusal
             raise
         yield 0.95, "Building the face"
+        restored = restored_bone(bone, result.bone, model)
 
         def finish(context: Context) -> str | None:
             if found:
@@ -50,6 +52,7 @@ class FitOperator(LongOperator, ShapingOperator):
                     skull.level(case, np.linalg.inv(result.pose))
             state.raw_modes = raw_modes
             warnings = show_face(case, result, face_inputs.changed(case))
+            damage.store(case, result, restored)
             sculpt.activate_key(state.skin)
             state.notes = "\n".join([*warnings, *result.notes])
             face_inputs.remember(case)

@@ -8,6 +8,7 @@ import numpy as np
 from bpy.types import Area, Context, Event, Region
 from bpy_extras import view3d_utils
 
+from ..engine.base import Floats
 from ..scene import picking
 from ..scene.case import Case
 
@@ -17,7 +18,11 @@ WHITE, AMBER = (1.0, 1.0, 1.0, 1.0), (1.0, 0.7, 0.2, 1.0)
 
 
 def mouse_ray(case: Case, region: Region, event: Event) -> picking.Ray:
-    at = (event.mouse_x - region.x, event.mouse_y - region.y)
+    return ray_at(case, region, np.array([event.mouse_x - region.x, event.mouse_y - region.y]))
+
+
+def ray_at(case: Case, region: Region, pixel: Floats) -> picking.Ray:
+    at = pixel.tolist()
     origin = view3d_utils.region_2d_to_origin_3d(region, region.data, at)
     return picking.case_ray(
         case, np.array(origin), np.array(view3d_utils.region_2d_to_vector_3d(region, region.data, at))

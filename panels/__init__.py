@@ -2,9 +2,9 @@
 
 import bpy
 
-from . import compare, face, landmarks, legend, model, pegs, pictures, profile, sculpt, skull
+from . import checks, compare, damage, face, landmarks, legend, model, pegs, pictures, profile, sculpt, skull
 
-MODULES = (skull, landmarks, pegs, profile, face, compare, sculpt, model)
+MODULES = (skull, landmarks, pegs, profile, face, compare, damage, sculpt, checks, model)
 
 
 def register() -> None:

@@ -9,7 +9,7 @@ from bpy.types import Context, UILayout
 from gpu_extras.batch import batch_for_shader
 
 from ..operators.viewport import AMBER, WHITE, write
-from ..scene import comparison, heat_map
+from ..scene import comparison, damage, heat_map
 from ..scene.case import active_case, fault_of
 from ..scene.face import face_of
 from .base import paragraph
@@ -27,16 +27,22 @@ def map_button(layout: UILayout, context: Context, kind: str, text: str, legend:
     layout.operator("cranioface.show_map", text=text, icon="COLOR", depress=on).kind = kind
     if not on:
         return
-    column = layout.box().column(align=True)
-    column.scale_y = 0.85
-    column.label(text=legend.title)
-    for colour, label in legend.rows():
-        column.label(text=label, icon_value=swatch_icon(heat_map.srgb(colour)))
+    swatches(layout, legend.title, legend.rows())
     shading = context.space_data.shading
     if not _shows_materials(shading):
         paragraph(layout, context, "This view hides the map, as it does not show materials.", "INFO")
         if shading.type == "SOLID":
             layout.prop_enum(shading, "color_type", "MATERIAL", text="Show Material Colours")
+
+
+def swatches(layout: UILayout, title: str, rows: list[tuple[str, str]]) -> None:
+    """A legend of colours and their labels."""
+    column = layout.box().column(align=True)
+    column.scale_y = 0.85
+    if title:
+        column.label(text=title)
+    for colour, label in rows:
+        column.label(text=label, icon_value=swatch_icon(heat_map.srgb(colour)))
 
 
 def _shows_materials(shading: bpy.types.View3DShading) -> bool:
@@ -47,8 +53,12 @@ def _draw_in_view() -> None:
     context = bpy.context
     case = active_case(context)
     skin = face_of(case) if case is not None and not fault_of(case) else None
-    legend = heat_map.shown(skin)
-    if legend is None or not skin.visible_get() or not _shows_materials(context.space_data.shading):
+    if skin is None:
+        return
+    legend = heat_map.shown(skin) if skin.visible_get() else None
+    if legend is None and damage.restored_in_view(case):
+        legend = damage.LEGEND
+    if legend is None or not _shows_materials(context.space_data.shading):
         return
     lines = [(legend.title, WHITE)]
     if legend.key == comparison.LEGEND.key and comparison.is_stale(case):

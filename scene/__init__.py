@@ -2,10 +2,10 @@
 
 import bpy
 
-from . import case, face_state, sculpt
+from . import case, check_state, checks, face_state, sculpt
 
 # A property group comes before any that points to it.
-MODULES = (face_state, case)
+MODULES = (check_state, face_state, case)
 
 
 def register() -> None:
@@ -14,9 +14,11 @@ def register() -> None:
             bpy.utils.register_class(cls)
     case.attach()
     sculpt.attach()
+    checks.attach()
 
 
 def unregister() -> None:
+    checks.detach()
     sculpt.detach()
     case.detach()
     for module in reversed(MODULES):

@@ -31,8 +31,10 @@ from ..engine.anatomy.landmarks import Landmarks
 from ..engine.base import Floats, Refusal
 from ..engine.detect.detection import DOUBTFUL
 from ..engine.geometry.rigid import transformed
+from .check_state import CheckState
 from .face_state import FaceState
-from .objects import alive, mesh_of, relative
+from .ignored import kept_bone, painted
+from .objects import alive, relative
 
 if TYPE_CHECKING:
     from ..engine.geometry.mesh import Mesh
@@ -109,6 +111,7 @@ class Case(PropertyGroup):
     landmark_index: IntProperty(name="Landmark", min=0, update=_highlight)
     pegs: PointerProperty(type=PegState)
     face: PointerProperty(type=FaceState)
+    checks: PointerProperty(type=CheckState)
 
 
 CLASSES = (CaseLandmark, PegState, Case)
@@ -216,13 +219,15 @@ def skull_objects(case: Case) -> list[Object]:
 
 
 def shown_bone(case: Case) -> "Mesh":
-    """Skull and jaw in the case's space, whether or not its units are true millimetres yet."""
-    from ..engine.geometry.mesh import cleaned, joined
+    """Skull and jaw in the case's space, less what is painted out, whether or not its units are true mm yet."""
+    from ..engine.geometry.mesh import joined
 
     if fault := fault_of(case):
         raise Refusal(fault)
-    frame = case_frame(case)
-    return joined(*(cleaned(mesh_of(obj, relative(obj, frame)), obj.name) for obj in skull_objects(case)))
+    bone = joined(*(kept_bone(obj, case_frame(case)) for obj in skull_objects(case)))
+    if not len(bone.triangles):
+        raise Refusal("All the bone is painted out. Erase or clear the paint in the Damage panel.")
+    return bone
 
 
 def require_size(case: Case) -> None:
@@ -247,12 +252,31 @@ def jaw_to_case(case: Case) -> Floats:
 
 
 def counts(case: Case, row: CaseLandmark) -> bool:
-    """Whether the landmark is placed, and not on a jaw that has been deleted."""
+    """Whether the landmark is placed, and neither painted out nor on a jaw that has been deleted."""
+    return _is_placed(case, row) and not _in_paint(case, [row])
+
+
+def _is_placed(case: Case, row: CaseLandmark) -> bool:
     return row.state == "PLACED" and not (row.on_jaw and alive(case.jaw) is None)
 
 
+def _in_paint(case: Case, rows: list[CaseLandmark]) -> set[str]:
+    names = set()
+    for on_jaw, bone, frame in ((False, case.skull, case_frame(case)), (True, case.jaw, case.jaw_frame)):
+        if own := [row for row in rows if row.on_jaw == on_jaw]:
+            out = painted(bone, frame, np.array([row.position[:] for row in own]))
+            names |= {row.name for row, is_out in zip(own, out, strict=True) if is_out}
+    return names
+
+
+def painted_out(case: Case) -> set[str]:
+    """The names of the placed landmarks that lie on painted bone. They count again once the paint is gone."""
+    return _in_paint(case, [row for row in case.landmarks if _is_placed(case, row)])
+
+
 def placed_rows(case: Case) -> list[CaseLandmark]:
-    return [row for row in case.landmarks if counts(case, row)]
+    out = painted_out(case)
+    return [row for row in case.landmarks if _is_placed(case, row) and row.name not in out]
 
 
 def is_doubtful(row: CaseLandmark) -> bool:

@@ -1,7 +1,6 @@
 """The face as it stands against the true skin. The skin is only read: the case keeps the figures and the map."""
 
 import json
-import zlib
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -14,7 +13,7 @@ from ..engine.base import Floats, Refusal
 from . import error_band, heat_map
 from .case import Case, case_frame
 from .face import face_objects
-from .objects import alive, mesh_of, relative, set_vertex_values, vertex_values
+from .objects import alive, mesh_of, relative, set_vertex_values, shape_checksum, vertex_values
 
 ATTRIBUTE = "deviation_mm"
 _RECORD = "cranioface_comparison"
@@ -100,12 +99,8 @@ def is_stale(case: Case) -> bool:
 def _inputs(case: Case, file: str) -> tuple[int, list[float]]:
     """A checksum of the face's shape, and where face and truth lie. Quick enough for every redraw."""
     skin, truth = case.face.skin, case.skull if file else alive(case.scan)
-    positions = skin.evaluated_get(bpy.context.view_layer.depsgraph).data.attributes.get("position")
-    points = np.empty(3 * len(positions.data) if positions else 0, np.float32)
-    if len(points):
-        positions.data.foreach_get("vector", points)
     places = [relative(obj, case_frame(case)) for obj in (skin, truth) if obj]
-    return zlib.crc32(points.tobytes()), np.ravel(places).tolist()
+    return shape_checksum(skin), np.ravel(places).tolist()
 
 
 def _unmodified(skin: Object, matrix: Floats) -> Floats:

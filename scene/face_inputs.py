@@ -1,16 +1,19 @@
 """What a face was fitted from, to tell when it is out of date."""
 
 import json
+import zlib
 from typing import Any
 
 import numpy as np
 
-from .case import Case, case_landmarks
+from .case import Case, case_landmarks, skull_objects
+from .ignored import dabs_of
 
 # Moving a whole case shifts a separate jaw's landmarks by rounding; no hand moves a landmark this little.
 _SAME_MM = 0.01
 _GROUPS = {
     "landmarks": {"landmarks"},
+    "painted bone": {"painted"},
     "profile": {"sex", "age", "bmi"},
     "options": {"method", "posture", "model", "raw_modes"},
 }
@@ -21,6 +24,7 @@ def _inputs(case: Case) -> dict[str, Any]:
     rows = np.column_stack([landmarks.points, landmarks.confidence]).tolist()
     return {
         "landmarks": dict(zip(landmarks.names, rows, strict=True)),
+        "painted": zlib.crc32(b"".join(dabs_of(bone).tobytes() for bone in skull_objects(case))),
         "sex": state.sex,
         "age": np.ravel(state.estimate("age")).tolist(),
         "bmi": np.ravel(state.estimate("bmi")).tolist(),

@@ -80,6 +80,7 @@ class FaceState(bpy.types.PropertyGroup):
     eye_left: PointerProperty(type=bpy.types.Object)
     eye_right: PointerProperty(type=bpy.types.Object)
     notes: StringProperty(description="What the last fit had to say, one note a line")
+    damage: StringProperty(description="What the last fit found missing, one sentence a line")
     fitted_from: StringProperty(description="The inputs of the last fit, as JSON")
 
     shown_bmi: _slider("bmi", "BMI", "The same person at another body mass index, in kg/m²", 1)

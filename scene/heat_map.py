@@ -16,8 +16,10 @@ from mathutils import Color
 
 from ..engine.base import Floats, Ints
 from .face_materials import plain
+from .objects import remove_unused
 
 NO_VALUE_COLOUR = "#787878"
+OVER_MAP = "cranioface_over_map"  # marks the node group of a modifier that must come after any map
 _NAME = "Cranioface Map"
 _BAND = "cranioface_band"  # counts from 1, so that a polygon made later keeps its own material
 _LEGEND = "cranioface_legend"
@@ -33,6 +35,7 @@ class Legend:
     labels: tuple[str, ...]
     edges: tuple[float, ...] = ()  # between the bands
     no_value: str = ""  # what NaN means, if it can occur
+    in_renders: bool = True
 
     def rows(self) -> list[tuple[str, str]]:
         """Colour and label of each band, as read from the top: a scale has its highest band first."""
@@ -57,7 +60,11 @@ def show(obj: Object, values: Floats | Ints, legend: Legend) -> None:
     layer.data.foreach_set("value", _bands(obj, np.asarray(values, float), legend).astype(np.int32) + 1)
     modifier = obj.modifiers.new(_NAME, "NODES")
     modifier.node_group = _painter(legend)
-    modifier.show_in_editmode = False
+    modifier.show_in_editmode, modifier.show_render = False, legend.in_renders
+    for index, other in enumerate(obj.modifiers):
+        if other.type == "NODES" and other.node_group and OVER_MAP in other.node_group:
+            obj.modifiers.move(index, len(obj.modifiers) - 1)
+            break
 
 
 def hide(obj: Object) -> None:
@@ -65,7 +72,9 @@ def hide(obj: Object) -> None:
         tree = modifier.node_group
         obj.modifiers.remove(modifier)
         if not tree.users:
+            colours = {node.inputs["Material"].default_value for node in tree.nodes if "Material" in node.inputs}
             bpy.data.node_groups.remove(tree)
+            remove_unused(colours)
     if obj.type == "MESH" and (layer := obj.data.attributes.get(_BAND)):
         obj.data.attributes.remove(layer)
 
@@ -105,10 +114,14 @@ def _bands(obj: Object, values: Floats, legend: Legend) -> Ints:
     return np.where(np.isnan(means), len(legend.colours), bands)
 
 
+def linear(colour: str) -> tuple[float, float, float]:
+    converted = Color(srgb(colour)).from_srgb_to_scene_linear()
+    return converted.r, converted.g, converted.b
+
+
 def _material(colour: str) -> bpy.types.Material:
     name = f"{_NAME} {colour}"
-    linear = Color(srgb(colour)).from_srgb_to_scene_linear()
-    return bpy.data.materials.get(name) or plain(name, (linear.r, linear.g, linear.b), roughness=0.4)
+    return bpy.data.materials.get(name) or plain(name, linear(colour), roughness=0.4)
 
 
 def _painter(legend: Legend) -> Any:  # noqa: ANN401

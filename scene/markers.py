@@ -1,8 +1,8 @@
 """The balls that show a case's landmarks. They are drawn from the case, and hold nothing themselves."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import cache
-from typing import cast
+from typing import TYPE_CHECKING, cast
 
 import bmesh
 import bpy
@@ -11,7 +11,11 @@ from bpy.types import Object
 
 from ..engine.base import Floats, Ints
 from .case import Case, CaseLandmark, case_collection, case_frame, is_doubtful, placed_rows
-from .objects import alive, fill, plain_material
+from .heat_map import linear
+from .objects import alive, fill, plain_material, remove_unused
+
+if TYPE_CHECKING:
+    from ..engine.geometry.mesh import Mesh
 
 MARKER_RADIUS_MM = 1.8
 COLOURS = {
@@ -36,7 +40,7 @@ def rows_by_frame(case: Case) -> Iterator[tuple[Object, list[CaseLandmark]]]:
 
 
 def drawing(frame: Object, role: str) -> Object | None:
-    """The frame's "Landmarks", "Pegs" or "Curvature" object."""
+    """The frame's drawing of this role, such as "Landmarks" or "Pegs"."""
     return next((child for child in frame.children if child.get(_ROLE) == role and alive(child)), None)
 
 
@@ -56,15 +60,37 @@ def draw(case: Case, frame: Object, role: str, vertices: Floats, triangles: Ints
     return data
 
 
+def draw_tinted(case: Case, role: str, mesh: "Mesh", tints: Ints, colours: Mapping[str, str]) -> None:
+    """Rewrite a drawing in the case's space. `tints` picks each triangle's from `colours`: sRGB by material name."""
+    if data := draw(case, case_frame(case), role, mesh.vertices, mesh.triangles):
+        if not data.materials:
+            for name, colour in colours.items():
+                data.materials.append(plain_material(name, linear(colour)))
+        data.polygons.foreach_set("material_index", np.asarray(tints, np.int32))
+
+
+def erase(frame: Object, role: str) -> None:
+    """Remove a drawing, with its mesh and the materials that only it used."""
+    if obj := drawing(frame, role):
+        materials = list(obj.data.materials)
+        bpy.data.meshes.remove(cast(bpy.types.Mesh, obj.data))
+        remove_unused(materials)
+
+
+def balls(centres: Floats, radius: float = MARKER_RADIUS_MM) -> tuple[Floats, Ints]:
+    """Vertices and triangles of a ball on each centre."""
+    ball, triangles = _ball()
+    centres = centres.reshape(-1, 1, 3)
+    starts = len(ball) * np.arange(len(centres)).reshape(-1, 1, 1)
+    return (centres + radius * ball).reshape(-1, 3), (starts + triangles).reshape(-1, 3)
+
+
 def show_markers(case: Case) -> None:
     """A ball on each placed landmark, coloured by who placed it. Doubtful ones are orange, the current one red."""
-    ball, triangles = _ball()
     current = case.landmarks[case.landmark_index] if case.landmark_index < len(case.landmarks) else None
     slots = list(COLOURS)
     for frame, rows in rows_by_frame(case):
-        centres = np.array([row.position for row in rows]).reshape(-1, 1, 3)
-        starts = len(ball) * np.arange(len(rows)).reshape(-1, 1, 1)
-        data = draw(case, frame, "Landmarks", (centres + ball).reshape(-1, 3), (starts + triangles).reshape(-1, 3))
+        data = draw(case, frame, "Landmarks", *balls(np.array([row.position for row in rows])))
         if data is None:
             continue
         if not data.materials:
@@ -72,13 +98,13 @@ def show_markers(case: Case) -> None:
                 data.materials.append(plain_material(f"Landmark {source.title()}", COLOURS[source]))
         looks = ["CURRENT" if row == current else "DOUBTFUL" if is_doubtful(row) else row.source for row in rows]
         chosen = np.array([slots.index(look) for look in looks], np.int32)
-        data.polygons.foreach_set("material_index", np.repeat(chosen, len(triangles)))
+        data.polygons.foreach_set("material_index", np.repeat(chosen, len(_ball()[1])))
 
 
 @cache
 def _ball() -> tuple[Floats, Ints]:
     ball = bmesh.new()
-    bmesh.ops.create_icosphere(ball, subdivisions=2, radius=MARKER_RADIUS_MM)
+    bmesh.ops.create_icosphere(ball, subdivisions=2, radius=1.0)
     vertices = np.array([vertex.co for vertex in ball.verts])
     triangles = np.array([[vertex.index for vertex in face.verts] for face in ball.faces])
     ball.free()

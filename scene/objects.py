@@ -1,5 +1,7 @@
 """Blender objects to arrays and back."""
 
+import zlib
+from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 import bpy
@@ -87,6 +89,15 @@ def mesh_of(obj: Object, matrix: Floats) -> "Mesh":
     return Mesh(vertices.astype(float), outwards.astype(np.int64)).transformed(matrix)
 
 
+def shape_checksum(obj: Object) -> int:
+    """Of the vertices that the object shows. Quick enough for every redraw."""
+    positions = obj.evaluated_get(bpy.context.view_layer.depsgraph).data.attributes.get("position")
+    points = np.empty(3 * len(positions.data) if positions else 0, np.float32)
+    if len(points):
+        positions.data.foreach_get("vector", points)
+    return zlib.crc32(points.tobytes())
+
+
 def fill(data: bpy.types.Mesh, vertices: Floats, faces: Ints) -> None:
     """Replace a mesh's geometry by smooth-shaded faces (m, corners)."""
     data.clear_geometry()
@@ -112,6 +123,12 @@ def vertex_values(obj: Object, name: str) -> Floats | None:
 def set_vertex_values(obj: Object, name: str, values: Floats) -> None:
     layer = obj.data.attributes.get(name) or obj.data.attributes.new(name, "FLOAT", "POINT")
     layer.data.foreach_set("value", np.ascontiguousarray(values, np.float32))
+
+
+def remove_unused(materials: Iterable[bpy.types.Material | None]) -> None:
+    for material in set(materials):
+        if material is not None and not material.users:
+            bpy.data.materials.remove(material)
 
 
 def plain_material(name: str, colour: tuple[float, float, float]) -> bpy.types.Material:

@@ -6,7 +6,7 @@ from functools import lru_cache
 import numpy as np
 
 from ..engine.anatomy.depths import DEFAULT_TABLE, Column, Depth, DepthTable, depth_at, published_tables
-from ..engine.base import Refusal
+from ..engine.base import Floats, Refusal
 from .case import Case, case_landmarks, jaw_to_case, placed_rows, shown_bone
 from .markers import draw, rows_by_frame
 from .objects import plain_material
@@ -63,6 +63,13 @@ def show_pegs(case: Case) -> None:
         data = draw(case, frame, "Pegs", *peg_shapes(feet, directions, lengths))
         if data is not None and not data.materials:
             data.materials.append(plain_material("Peg", PEG_COLOUR))
+
+
+def directions_of(case: Case, names: set[str]) -> dict[str, Floats]:
+    """The way that each of these pegs stands in the case's space, whether or not the pegs are shown."""
+    _aim(case, names)
+    turns = {False: np.eye(3), True: jaw_to_case(case)[:3, :3]}
+    return {row.name: turns[row.on_jaw] @ row.peg_direction[:] for row in placed_rows(case) if row.name in names}
 
 
 def _aim(case: Case, names: set[str]) -> None:

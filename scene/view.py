@@ -2,7 +2,7 @@
 
 import numpy as np
 from bpy.types import Context, Object
-from mathutils import Quaternion, Vector
+from mathutils import Matrix, Quaternion, Vector
 
 from ..engine.base import Floats
 from ..engine.geometry.rigid import scale_of, transformed
@@ -31,6 +31,15 @@ def look_from_front(context: Context, case: Case) -> None:
     low, high = points.min(axis=0), points.max(axis=0)
     size = float((high - low).max())
     _look(context, (low + high) / 2, FRONT, ROOM * size, size)
+
+
+def look_from_side(context: Context, case: Case) -> None:
+    """Fill every 3D view of the window with the case's face, seen square to its midplane from the subject's left."""
+    world = world_of(case.face.skin)
+    turn = Matrix((world[:3, [1, 2, 0]] / scale_of(world)).tolist()).to_quaternion()
+    corners = np.array(case.face.skin.bound_box)
+    size = float(np.ptp(corners, axis=0).max()) * scale_of(world)
+    _look(context, transformed(corners.mean(axis=0), world), turn, 1.15 * size, size)
 
 
 def look_at(context: Context, case: Case, point: Floats, outwards: Floats) -> None:

@@ -1,4 +1,4 @@
-"""The folder that a reconstruction leaves: face.ply, landmarks.csv and case.json."""
+"""The folder that a reconstruction leaves: face.ply, landmarks.csv, case.json, and restored_bone.ply if any."""
 
 import hashlib
 import json
@@ -9,12 +9,13 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from scipy.spatial import KDTree
 from trimesh.exchange.ply import load_ply
 
 from ... import __version__
 from ..anatomy.profile import Profile
 from ..anatomy.size import MM_PER_UNIT
-from ..base import Floats
+from ..base import Floats, Ints
 from ..fit.result import Reconstruction
 from ..geometry.mesh import Mesh, joined
 from ..geometry.sphere import sphere
@@ -24,6 +25,7 @@ from .output import atomic, make_folder, write_text
 
 RECORD_FORMAT = 1
 FACE, LANDMARKS, RECORD = "face.ply", "landmarks.csv", "case.json"
+RESTORED = "restored_bone.ply"
 
 
 def whole_face(result: Reconstruction) -> tuple[Mesh, Floats]:
@@ -47,20 +49,38 @@ def case_record(result: Reconstruction, profile: Profile, units: str, inputs: Ma
         "shown": {name: round(value, 2) for name, value in result.properties.items()},
         "head_to_skull_mm": result.pose.round(9).tolist(),
         "skin_vertices": len(result.face.skin),
+        "damage": list(result.damage),
         "notes": list(result.notes),
     }
 
 
-def write_results(folder: Path, result: Reconstruction, record: Mapping[str, Any]) -> None:
-    """Write all three files in the skull's own units, or none of them."""
+def _provenance(result: Reconstruction, mesh: Mesh) -> dict[str, Floats]:
+    """The vertex property for the mesh of `whole_face`, if the method gives it. An eye has that of its lids."""
+    if result.provenance is None:
+        return {}
+    skin = mesh.vertices[: len(result.provenance)]
+    nearest = KDTree(skin).query(mesh.vertices[len(skin) :].reshape(2, -1, 3).mean(axis=1))[1]
+    eyes = result.provenance[nearest].repeat((len(mesh.vertices) - len(skin)) // 2)
+    return {"provenance": np.r_[result.provenance, eyes].astype(float)}
+
+
+def write_results(
+    folder: Path, result: Reconstruction, record: Mapping[str, Any], restored: tuple[Mesh, Ints] | None = None
+) -> None:
+    """Write all the files in the skull's own units, or none of them. `restored` is bone with its provenance."""
     per_mm = 1 / MM_PER_UNIT[record["units"]]
     mesh, error_mm = whole_face(result)
     make_folder(folder)
     with ExitStack() as stack:
         face, landmarks, case = (stack.enter_context(atomic(folder / name)) for name in (FACE, LANDMARKS, RECORD))
-        write_ply(face, mesh.scaled(per_mm), error_mm=error_mm)
+        write_ply(face, mesh.scaled(per_mm), error_mm=error_mm, **_provenance(result, mesh))
         write_landmarks(landmarks, result.landmarks.scaled(per_mm))
         write_text(case, json.dumps(record, indent=2) + "\n")
+        if restored:
+            bone = stack.enter_context(atomic(folder / RESTORED))
+            write_ply(bone, restored[0].scaled(per_mm), provenance=restored[1].astype(float))
+    if not restored:  # an earlier run's would pass for this skull's
+        (folder / RESTORED).unlink(missing_ok=True)
 
 
 def read_error_band(path: Path) -> Floats | None:

@@ -28,7 +28,7 @@ LAYERS = [
     ("engine.detect", "engine.fit", "engine.formats", "engine.portrait"),
     ("engine.refine",),
     ("engine.train",),
-    ("engine",),
+    ("engine", "engine.checks"),
     ("engine.cli",),
     ("scene",),
     ("operators",),

@@ -1,0 +1,80 @@
+"""Switching the checks on a face, and going to a flag."""
+
+from typing import Any
+
+import bpy
+import numpy as np
+from bpy.props import EnumProperty, IntProperty
+from bpy.types import Context
+
+from ..engine.base import Refusal
+from ..engine.geometry.rigid import transformed
+from ..scene import checks, view
+from ..scene.case import case_frame, require_case
+from ..scene.objects import relative
+from .base import CaseOperator
+from .face import FaceOperator
+
+TIPS = {
+    "SECTION": "Show or hide the outlines of bone and skin in the midplane",
+    "WIPE": "Show or hide a wipe between skin and bone",
+    "FLAGS": "Show or hide where the skin leaves a peg's range, or bone shows through it",
+    "TEMPORALIS": "Show or hide a guide to the muscle that fills the temple",
+    "MASSETER": "Show or hide a guide to the muscle between the cheek arch and the corner of the jaw",
+}
+MIDDLE_OF_HEAD = np.array([0.0, -25.0, 10.0])
+
+
+class CRANIOFACE_OT_show_check(FaceOperator):
+    bl_idname = "cranioface.show_check"
+    bl_label = "Show Check"
+
+    kind: EnumProperty(items=[(kind, kind.title(), tip) for kind, tip in TIPS.items()], options={"HIDDEN"})
+
+    @classmethod
+    def description(cls, _context: Context, properties: Any) -> str:  # noqa: ANN401
+        return TIPS[properties.kind]
+
+    def run(self, context: Context) -> None:
+        case, check = require_case(context), self.kind.lower()
+        checks.switch(case, check, not getattr(case.checks, check))
+        if check == "section" and case.checks.section:
+            view.look_from_side(context, case)
+
+
+class CRANIOFACE_OT_update_checks(FaceOperator):
+    bl_idname = "cranioface.update_checks"
+    bl_label = "Update Checks"
+    bl_description = "Bring the checks up to date with your strokes, and go on sculpting"
+
+    def execute(self, context: Context) -> set[Any]:
+        mode: Any = context.object.mode if context.object else "OBJECT"
+        outcome = super().execute(context)
+        if mode != "OBJECT":
+            bpy.ops.object.mode_set(mode=mode)
+        return outcome
+
+    def run(self, context: Context) -> None:
+        checks.refresh(require_case(context))
+
+
+class CRANIOFACE_OT_go_to_flag(CaseOperator):
+    bl_idname = "cranioface.go_to_flag"
+    bl_label = "Go to Flag"
+    bl_description = "Look at this place from close by"
+    bl_options = {"INTERNAL"}
+
+    index: IntProperty(min=0)
+
+    def execute(self, context: Context) -> set[Any]:
+        """Only the view moves, so Sculpt Mode stays open."""
+        case = require_case(context)
+        flags = checks.flags_of(case)
+        if self.index >= len(flags) or case.face.skin is None:
+            return self.refuse(Refusal("There is no such flag. Switch the flags on first."))
+        place, pose = np.array(flags[self.index]["place"]), relative(case.face.skin, case_frame(case))
+        view.look_at(context, case, transformed(place, pose), pose[:3, :3] @ (place - MIDDLE_OF_HEAD))
+        return {"FINISHED"}
+
+
+CLASSES = (CRANIOFACE_OT_show_check, CRANIOFACE_OT_update_checks, CRANIOFACE_OT_go_to_flag)

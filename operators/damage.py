@@ -1,0 +1,195 @@
+"""The brush that paints bone out, and the switch of the restored bone."""
+
+from typing import Any
+
+import bpy
+import gpu
+import numpy as np
+from bpy.props import BoolProperty, FloatVectorProperty
+from bpy.types import Context, Event, Region, SpaceView3D
+from bpy_extras.view3d_utils import location_3d_to_region_2d
+from gpu_extras.presets import draw_circle_2d
+from mathutils import Vector
+
+from ..engine.base import Refusal
+from ..engine.geometry.rigid import scale_of, transformed
+from ..scene import brush, damage, picking, view
+from ..scene.case import Case, active_case, case_frame, fault_of, require_case, require_size
+from ..scene.landmarks import nearest_bone
+from ..scene.objects import world_of
+from . import viewport
+from .base import CaseOperator, leave_mode
+from .face import FaceOperator
+from .placing import is_placing
+
+KEYS_HINT = "Drag: {}    Ctrl+drag: {}    [ and ]: size    Esc: done"
+_SIZE_KEYS = {"LEFT_BRACKET": 0.8, "RIGHT_BRACKET": 1.25}
+SPACING = 0.4  # between the dabs of a stroke, in radii
+
+
+def brush_in_hand() -> str:
+    """ "paint" or "erase" while the brush runs, or else nothing."""
+    tool = CRANIOFACE_OT_paint_out
+    return ("erase" if tool.erasing else "paint") if tool.cursors else ""
+
+
+class CRANIOFACE_OT_paint_out(CaseOperator):
+    bl_idname = "cranioface.paint_out"
+    bl_label = "Paint Out Bone"
+    bl_options = {"UNDO"}
+
+    erase: BoolProperty(options={"HIDDEN", "SKIP_SAVE"})
+    location: FloatVectorProperty(description="Of one dab, in the world", options={"HIDDEN", "SKIP_SAVE"})
+
+    erasing = stop_asked = False
+    cursors: list[object] = []  # the draw handler, while the tool runs
+
+    @classmethod
+    def description(cls, _context: Context, properties: Any) -> str:  # noqa: ANN401
+        if properties.erase:
+            return "Brush the paint off, so that the bone counts again"
+        return "Brush over a plate, clay or a distorted fragment, so that it counts as missing. The mesh is not changed"
+
+    @classmethod
+    def unregister(cls) -> None:
+        """Disabling the extension ends the tool without calling `cancel`."""
+        cls.remove_cursors()
+
+    @classmethod
+    def remove_cursors(cls) -> None:
+        while cls.cursors:
+            SpaceView3D.draw_handler_remove(cls.cursors.pop(), "WINDOW")
+
+    def run(self, context: Context) -> None:
+        case = require_case(context)
+        require_size(case)
+        if not self.properties.is_property_set("location"):
+            raise Refusal("No location is given. Pass one, or invoke the tool and drag over the bone.")
+        point = transformed(np.array(self.location), np.linalg.inv(world_of(case_frame(case))))
+        (on_bone,), (on_jaw,) = nearest_bone(case, point[None])
+        if (gap := np.linalg.norm(on_bone - point)) > case.checks.brush_mm:
+            raise Refusal(f"That place is {gap:.0f} mm from the bone, which the brush does not reach.")
+        stroke = brush.Stroke(case, case.jaw if on_jaw else case.skull)
+        stroke.dab(point, case.checks.brush_mm, self.erase)
+        stroke.keep()
+
+    def invoke(self, context: Context, _event: Event) -> set[Any]:
+        tool = type(self)
+        tool.stop_asked, tool.erasing = bool(self.cursors) and tool.erasing == self.erase, self.erase
+        if self.cursors:  # the same button again ends the tool, and the other one changes it
+            viewport.redraw(context)
+            return {"CANCELLED"}
+        try:
+            case = require_case(context)
+            require_size(case)
+            if is_placing():
+                raise Refusal("Landmarks are still being placed. Press Esc over the view first.")
+        except Refusal as refusal:
+            return self.refuse(refusal)
+        leave_mode(context)
+        view.uncover_bone(case)
+        # Strokes hold objects, so they last only while the button is down and no undo can free those.
+        self._strokes: dict[bool, brush.Stroke] | None = None
+        self._mouse, self._ring_px, self._region = np.zeros(2), 0.0, 0
+        self.cursors.append(SpaceView3D.draw_handler_add(self._draw_cursor, (), "WINDOW", "POST_PIXEL"))
+        context.window_manager.modal_handler_add(self)
+        viewport.redraw(context)
+        return {"RUNNING_MODAL"}
+
+    def cancel(self, context: Context) -> None:
+        self.remove_cursors()
+        if context.window:
+            viewport.redraw(context)
+
+    def modal(self, context: Context, event: Event) -> set[Any]:
+        case, region = active_case(context), viewport.view_under(context, event)
+        pressed = event.type if event.value == "PRESS" and region else ""
+        gone = case is None or fault_of(case) or context.mode != "OBJECT" or is_placing()
+        if gone or self.stop_asked or pressed in ("ESC", "RET", "NUMPAD_ENTER", "RIGHTMOUSE"):
+            if not gone:
+                self._end_stroke()
+            self.cancel(context)
+            # Every stroke has had its own undo step, and finishing would add an empty one.
+            return {"CANCELLED"}
+        if pressed in _SIZE_KEYS:
+            case.checks.brush_mm *= _SIZE_KEYS[pressed]
+        elif pressed == "LEFTMOUSE" and not (event.alt or event.shift or event.oskey):
+            self._strokes, self._ring_px = {}, 0.0
+        elif self._strokes is None and event.type != "MOUSEMOVE":
+            return {"PASS_THROUGH"}
+        if event.type == "MOUSEMOVE" or pressed:
+            self._move(context, event, case, region)
+        elif event.type == "LEFTMOUSE":
+            self._end_stroke()
+        viewport.redraw(context)
+        return {"PASS_THROUGH"} if self._strokes is None and event.type == "MOUSEMOVE" else {"RUNNING_MODAL"}
+
+    def _move(self, context: Context, event: Event, case: Case, region: Region | None) -> None:
+        """Follow the mouse. In a stroke, dab all the way from where it last was."""
+        if region is None:
+            self._ring_px = 0.0
+            return
+        mouse = np.array([event.mouse_x - region.x, event.mouse_y - region.y], float)
+        joined = self._strokes is not None and self._ring_px
+        count = int(np.linalg.norm(mouse - self._mouse) / max(SPACING * self._ring_px, 2)) + 1 if joined else 1
+        for at in np.linspace(self._mouse, mouse, count + 1)[1:]:
+            hit = picking.bone_under(context, case, viewport.ray_at(case, region, at))
+            if hit is not None and self._strokes is not None:
+                if hit.on_jaw not in self._strokes:
+                    self._strokes[hit.on_jaw] = brush.Stroke(case, case.jaw if hit.on_jaw else case.skull)
+                self._strokes[hit.on_jaw].dab(hit.point, case.checks.brush_mm, self.erasing != event.ctrl)
+        self._mouse, self._region = mouse, region.as_pointer()
+        self._ring_px = _radius_px(case, region, hit)
+
+    def _end_stroke(self) -> None:
+        strokes, self._strokes = self._strokes, None
+        if strokes:
+            for stroke in strokes.values():
+                stroke.keep()
+            bpy.ops.ed.undo_push(message=self.bl_label)
+
+    def _draw_cursor(self) -> None:
+        ways = ("erase", "paint") if self.erasing else ("paint", "erase")
+        viewport.draw_caption("Erase the paint" if self.erasing else "Paint out bone", KEYS_HINT.format(*ways), "")
+        if self._ring_px and bpy.context.region.as_pointer() == self._region:
+            gpu.state.blend_set("ALPHA")
+            for grown, colour in ((1, (0, 0, 0, 0.8)), (0, viewport.WHITE)):
+                draw_circle_2d(self._mouse.tolist(), colour, self._ring_px + grown, segments=48)
+            gpu.state.blend_set("NONE")
+
+
+def _radius_px(case: Case, region: Region, hit: picking.Hit | None) -> float:
+    """The brush's radius on the screen, at the bone or else at the point that the view turns about."""
+    world = world_of(case_frame(case))
+    centre = Vector(transformed(hit.point, world).tolist()) if hit else region.data.view_location
+    aside = region.data.view_rotation @ Vector((case.checks.brush_mm * scale_of(world), 0, 0))
+    middle, rim = (location_3d_to_region_2d(region, region.data, point) for point in (centre, centre + aside))
+    return 0.0 if middle is None or rim is None else (rim - middle).length
+
+
+class CRANIOFACE_OT_clear_paint(CaseOperator):
+    bl_idname = "cranioface.clear_paint"
+    bl_label = "Clear Paint"
+    bl_description = "Let all the painted bone, and its landmarks, count again"
+
+    def run(self, context: Context) -> None:
+        brush.clear(require_case(context))
+
+
+class CRANIOFACE_OT_show_restored(FaceOperator):
+    bl_idname = "cranioface.show_restored"
+    bl_label = "Restored Bone"
+    bl_description = "Show or hide what the fit took the missing bone to be"
+
+    def run(self, context: Context) -> None:
+        case = require_case(context)
+        restored = damage.restored_object(case)
+        if restored is None:
+            raise Refusal("The last fit restored no bone.")
+        restored.hide_viewport = damage.restored_in_view(case)
+        if not (restored.hide_viewport or damage.restored_in_view(case)):
+            restored.hide_set(False)
+            view.uncover_bone(case)
+
+
+CLASSES = (CRANIOFACE_OT_paint_out, CRANIOFACE_OT_clear_paint, CRANIOFACE_OT_show_restored)

@@ -1,0 +1,75 @@
+"""Checks on the face as it stands."""
+
+from typing import Any
+
+from bpy.types import Context, UILayout
+
+from ..engine.anatomy.catalogue import label_of
+from ..scene import checks, damage, heat_map, pegs, sculpt_map
+from ..scene.case import Case, active_case
+from .base import paragraph
+from .face import FacePanel
+from .legend import map_button, swatches
+from .pictures import swatch_icon
+
+_HEADINGS = {"bone": "Bone shows", "thin": "Thinner than the range", "thick": "Thicker than the range"}
+MOST_ROWS = 10  # of one kind
+
+
+class CRANIOFACE_PT_checks(FacePanel):
+    bl_label = "Checks"
+    bl_order = 5
+    bl_options = {"DEFAULT_CLOSED"}
+
+    def draw(self, context: Context) -> None:
+        layout, case = self.layout, active_case(context)
+        state, skin = case.checks, case.face.skin
+        if state.problem:
+            box = layout.box()
+            box.alert = True
+            paragraph(box, context, f"Out of date. {state.problem}", "ERROR")
+        if skin.mode != "OBJECT" and (state.section or state.flags or heat_map.shows(skin, sculpt_map.LEGEND)):
+            box = layout.box()
+            paragraph(box, context, "New strokes are not checked yet.")
+            box.operator("cranioface.update_checks", icon="FILE_REFRESH")
+        if _switch(layout, case, "section", "Midline Section", "MOD_OUTLINE"):
+            rows = [(colour, name) for name, colour in checks.SECTION_COLOURS.items()]
+            swatches(layout, "", rows if damage.restored_object(case) else rows[::2])
+        if _switch(layout, case, "wipe", "Wipe", "MOD_MASK"):
+            column = layout.column(align=True)
+            column.prop(state, "wipe_share", slider=True)
+            column.row(align=True).prop(state, "wipe_way", expand=True)
+        map_button(layout, context, "SCULPT", "Sculpt Map", sculpt_map.LEGEND)
+        row = layout.row(align=True)
+        for muscle in checks.MUSCLES:
+            _switch(row, case, muscle, muscle.title(), "NONE")
+        if _switch(layout, case, "flags", "Flags", "BOOKMARKS"):
+            _flags(layout.box(), context, case)
+
+
+def _switch(layout: UILayout, case: Case, check: str, text: str, icon: Any) -> bool:  # noqa: ANN401
+    on = getattr(case.checks, check)
+    layout.operator("cranioface.show_check", text=text, icon=icon, depress=on).kind = check.upper()
+    return on
+
+
+def _flags(layout: UILayout, context: Context, case: Case) -> None:
+    flags = checks.flags_of(case)
+    if not flags:
+        paragraph(layout, context, "No bone shows, and the skin is within the range of every peg.", "CHECKMARK")
+    for kind, heading in _HEADINGS.items():
+        own = [(index, flag) for index, flag in enumerate(flags) if flag["kind"] == kind]
+        if not own:
+            continue
+        column = layout.column(align=True)
+        column.label(text=heading, icon_value=swatch_icon(heat_map.srgb(checks.FLAG_COLOURS[kind])))
+        for index, flag in own[:MOST_ROWS]:
+            column.operator("cranioface.go_to_flag", text=label_of(flag["landmark"]), translate=False).index = index
+            limits = "range {:.1f} to {:.1f}".format(*flag["range_mm"]) if flag["range_mm"] else ""
+            column.label(text=f"{flag['mm']:.1f} mm, {limits}" if limits else f"{flag['mm']:.1f} mm out, near there")
+        if len(own) > MOST_ROWS:
+            column.label(text=f"and {len(own) - MOST_ROWS} smaller")
+    paragraph(layout, context, f"{len(pegs.peg_depths(case))} pegs of {pegs.table_of(case).title}.")
+
+
+CLASSES = (CRANIOFACE_PT_checks,)

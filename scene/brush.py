@@ -1,0 +1,69 @@
+"""Painting bone out, and the red coat that shows where."""
+
+import numpy as np
+from bpy.types import Object
+
+from ..engine.base import Floats
+from ..engine.geometry.rigid import scale_of
+from .case import Case, case_frame, skull_objects
+from .ignored import dabs_of, set_dabs
+from .landmarks import redraw
+from .markers import draw, drawing, erase
+from .objects import mesh_of, plain_material, relative
+
+COLOUR = (0.55, 0.02, 0.10)
+COAT_MM = 0.2
+ROLE = "Painted Out"
+
+
+class Stroke:
+    """Dabs on one bone. Nothing but the coat changes until `keep`."""
+
+    def __init__(self, case: Case, bone: Object) -> None:
+        from ..engine.geometry.dabs import centres_of, covered
+
+        self.case, self.bone, self.dabs = case, bone, dabs_of(bone)
+        self._into = relative(case_frame(case), bone)
+        self._mesh = mesh_of(bone, np.eye(4))
+        self._centres = centres_of(self._mesh)
+        self._painted = covered(self._centres, self.dabs)
+
+    def dab(self, centre: Floats, radius_mm: float, erasing: bool) -> None:
+        """Paint or erase around a point of the case's space. A dab that changes nothing is not recorded."""
+        from ..engine.geometry.dabs import covered, moved
+
+        dab = moved(np.array([[*centre, radius_mm]]), self._into)
+        reached = covered(self._centres, dab)
+        if (self._painted[reached] == erasing).any():
+            self._painted[reached] = not erasing
+            self.dabs = np.vstack([self.dabs, dab * [1, 1, 1, -1 if erasing else 1]])
+            self._coat()
+
+    def keep(self) -> None:
+        set_dabs(self.bone, self.dabs if self._painted.any() else self.dabs[:0])
+        self.bone.update_tag()
+        redraw(self.case)
+
+    def _coat(self) -> None:
+        """On both sides of the surface, whose winding may be either way."""
+        if not self._painted.any():
+            erase(self.bone, ROLE)
+            return
+        part = self._mesh.part(self._painted)
+        lift = COAT_MM * scale_of(self._into) * part.vertex_normals
+        vertices = np.vstack([part.vertices + lift, part.vertices - lift])
+        data = draw(self.case, self.bone, ROLE, vertices, np.vstack([part.triangles, part.triangles + len(lift)]))
+        if not data.materials:
+            data.materials.append(plain_material(ROLE, COLOUR))
+            drawing(self.bone, ROLE).name = f"{self.bone.name} {ROLE}"
+
+
+def is_painted(case: Case) -> bool:
+    return any(len(dabs_of(bone)) for bone in skull_objects(case))
+
+
+def clear(case: Case) -> None:
+    for bone in skull_objects(case):
+        set_dabs(bone, np.zeros((0, 4)))
+        erase(bone, ROLE)
+    redraw(case)

@@ -1,0 +1,82 @@
+"""What the fit made of missing bone: the map on the skin, the restored surface and a summary."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+from bpy.types import Object
+
+from ..engine.base import Refusal
+from . import heat_map
+from .brush import is_painted
+from .case import Case, case_frame, painted_out
+from .markers import draw_tinted, drawing, erase
+from .objects import set_vertex_values, vertex_values
+
+if TYPE_CHECKING:
+    from ..engine.checks.restored import RestoredBone
+    from ..engine.fit.result import Reconstruction
+
+ATTRIBUTE = "provenance"
+ROLE = "Restored Bone"
+# In the order of `engine.fit.provenance`. Bone's own colour, then two of Okabe and Ito's, for any colour vision.
+LEGEND = heat_map.Legend(
+    "damage",
+    "The bone here is",
+    ("#e7dfcb", "#56b4e9", "#e69f00"),
+    ("Observed", "Mirrored from the other side", "Estimated from the model"),
+)
+
+
+def store(case: Case, result: "Reconstruction", restored: "RestoredBone | None") -> None:
+    """Take in a new fit."""
+    skin = case.face.skin
+    case.face.damage = "\n".join(result.damage)
+    if result.provenance is not None:
+        set_vertex_values(skin, ATTRIBUTE, result.provenance.astype(float))
+    elif layer := skin.data.attributes.get(ATTRIBUTE):
+        skin.data.attributes.remove(layer)
+    if heat_map.shows(skin, LEGEND):
+        (show if is_assessed(skin) else heat_map.hide)(skin)
+    if restored is None:
+        erase(case_frame(case), ROLE)
+    else:
+        kinds = np.median(restored.provenance[restored.mesh.triangles], axis=1).astype(int)
+        draw_tinted(case, ROLE, restored.mesh, kinds, dict(zip(LEGEND.labels, LEGEND.colours, strict=True)))
+
+
+def is_assessed(skin: Object) -> bool:
+    """Whether the fit matched the whole bone, and so knows what is missing."""
+    return ATTRIBUTE in skin.data.attributes
+
+
+def show(skin: Object) -> None:
+    kinds = vertex_values(skin, ATTRIBUTE)
+    if kinds is None:
+        raise Refusal("This face rests on landmarks alone, so its bone was not assessed. Fit it to the whole bone.")
+    heat_map.show(skin, np.rint(kinds), LEGEND)
+
+
+def restored_object(case: Case) -> Object | None:
+    return drawing(case_frame(case), ROLE)
+
+
+def restored_in_view(case: Case) -> bool:
+    """Whether there is restored bone that neither is hidden nor lies under an opaque face."""
+    restored, skin = restored_object(case), case.face.skin
+    bare = case.face.see_through or case.checks.wipe or skin is None or not skin.visible_get()
+    return restored is not None and restored.visible_get() and bare
+
+
+def summary(case: Case) -> list[str]:
+    """Sentences on what the last fit found missing, and on what is painted out now."""
+    lines = case.face.damage.splitlines()
+    if not lines and case.face.skin is not None:
+        if not is_assessed(case.face.skin):
+            lines = ["The face rests on landmarks alone, so missing bone was not assessed."]
+        else:
+            lines = ["Only small parts of the bone are missing." if restored_object(case) else "No bone is missing."]
+    if is_painted(case):
+        count = len(painted_out(case))
+        marks = f", with the {count} landmark{'s' * (count > 1)} on it" if count else ""
+        lines.append(f"Some bone is painted out and counts as missing{marks}.")
+    return lines

@@ -1,0 +1,48 @@
+"""Bone that the artist has painted out.
+
+The dabs (`engine.geometry.dabs`) are kept on the skull and on the jaw, in the object's own coordinates, which are those
+of its file. So they follow it through any scaling, levelling or moving, and its mesh is never written to.
+"""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+from bpy.types import Object
+
+from ..engine.base import Bools, Floats
+from .objects import mesh_of, relative
+
+if TYPE_CHECKING:
+    from ..engine.geometry.mesh import Mesh
+
+_DABS = "cranioface_ignored"
+
+
+def dabs_of(bone: Object | None) -> Floats:
+    """(k, 4), in the object's own coordinates."""
+    return np.array(bone.get(_DABS, ()) if bone else (), float).reshape(-1, 4)
+
+
+def set_dabs(bone: Object, dabs: Floats) -> None:
+    if len(dabs):
+        bone[_DABS] = dabs.ravel().tolist()
+    else:
+        bone.pop(_DABS, None)
+
+
+def kept_bone(bone: Object, frame: Object) -> "Mesh":
+    """The object's surface in the frame's space, less what is painted out."""
+    from ..engine.geometry.dabs import moved, without
+    from ..engine.geometry.mesh import cleaned
+
+    matrix = relative(bone, frame)
+    return without(cleaned(mesh_of(bone, matrix), bone.name), moved(dabs_of(bone), matrix))
+
+
+def painted(bone: Object | None, frame: Object, points: Floats) -> Bools:
+    """Which points (n, 3) of the frame's space lie in the object's paint."""
+    if bone is None or _DABS not in bone:
+        return np.zeros(len(points), bool)
+    from ..engine.geometry.dabs import covered, moved
+
+    return covered(points, moved(dabs_of(bone), relative(bone, frame)))
