@@ -72,7 +72,7 @@ class PreparedSkull:
             return None
         swelling, present = swelling_mm(bone, match), presence(atlas, match.support)
         points = mirrored(atlas, match.points - swelling * match.normals, present)
-        outline = nose_outline(atlas, points, transformed(bone.fine.points, match.to_head), swelling)
+        outline = nose_outline(atlas, points, present, transformed(bone.fine.points, match.to_head), swelling)
         kinds = of_bone(atlas, present)
         whole = WholeBone(match.to_head @ frame, points, match.normals, present, kinds, outline, swelling)
         return whole if _agrees(atlas, whole, landmarks) else None
