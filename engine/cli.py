@@ -55,6 +55,10 @@ def _add_units(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--units", type=str.lower, choices=UNITS, help="inferred from the size if left out")
 
 
+def _add_specimen(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--specimen", default="", metavar="NAME", help="or number, if the landmark file holds several")
+
+
 def _parser() -> argparse.ArgumentParser:
     parser = _Parser(prog="cranioface", description="Approximate a face from a skull.")
     parser.add_argument("--version", action="version", version=__version__)
@@ -65,6 +69,8 @@ def _parser() -> argparse.ArgumentParser:
     reconstruct = commands.add_parser("reconstruct", help="make the face of a skull")
     reconstruct.add_argument("skull", type=Path, metavar="SKULL", help="STL, OBJ, PLY, glTF or VRML")
     reconstruct.add_argument("--landmarks", type=Path, metavar="FILE", help="found on the skull if left out")
+    reconstruct.add_argument("--names", type=Path, metavar="FILE", help="which landmark each unnamed point is")
+    _add_specimen(reconstruct)
     reconstruct.add_argument("--mandible", type=Path, metavar="FILE", help="a separate jaw, in the skull's coordinates")
     _add_units(reconstruct)
     _add_face_options(reconstruct)
@@ -74,6 +80,14 @@ def _parser() -> argparse.ArgumentParser:
     landmarks.add_argument("--kind", type=str.lower, choices=("skull", "face"), required=True)
     landmarks.add_argument("-o", "--output", type=Path, required=True, metavar="FILE", help=".csv, .fcsv or .mrk.json")
     _add_units(landmarks)
+
+    names = commands.add_parser("names", help="draft a names file for the unnamed points of a landmark file")
+    names.add_argument("skull", type=Path, metavar="SKULL")
+    names.add_argument("landmarks", type=Path, metavar="LANDMARKS")
+    names.add_argument("-o", "--output", type=Path, required=True, metavar="FILE", help="the .csv file to write")
+    names.add_argument("--mandible", type=Path, metavar="FILE", help="a separate jaw, in the skull's coordinates")
+    _add_specimen(names)
+    _add_units(names)
 
     compare = commands.add_parser("compare", help="measure a reconstruction against the true skin")
     compare.add_argument("face", type=Path, metavar="FACE")

@@ -16,25 +16,37 @@ from .example import EXAMPLE_LANDMARKS, EXAMPLE_SKULL
 from .fit import compare as comparing
 from .fit import reconstruct as fitting
 from .formats.landmark_files import read_landmarks, write_landmarks
+from .formats.landmark_names import write_names
 from .formats.mesh_files import read_mesh
 from .formats.output import make_folder
-from .formats.placing import placed_on
+from .formats.placing import on_skull, placed_on
 from .formats.results import FACE, LANDMARKS, RECORD, RESTORED, case_record, read_error_band, write_results
 from .geometry.mesh import joined
 from .model.file import default_model, read_model
+from .names_sheet import drafted_names
 from .terminal import with_progress
 
 
 def demo(arguments: Namespace) -> None:
     print("The example skull is synthetic: it is no real person's.")
     reconstruct(
-        Namespace(**vars(arguments), skull=EXAMPLE_SKULL, landmarks=EXAMPLE_LANDMARKS, mandible=None, units="mm")
+        Namespace(
+            **vars(arguments),
+            skull=EXAMPLE_SKULL,
+            landmarks=EXAMPLE_LANDMARKS,
+            names=None,
+            specimen="",
+            mandible=None,
+            units="mm",
+        )
     )
 
 
 def reconstruct(arguments: Namespace) -> None:
     profile = Profile(None if arguments.sex == "unknown" else arguments.sex, arguments.age, arguments.bmi)
-    roles = ("skull", "mandible", "landmarks", "model")
+    roles = ("skull", "mandible", "landmarks", "names", "model")
+    if (arguments.names or arguments.specimen) and not arguments.landmarks:
+        raise Refusal("--names and --specimen apply to a landmark file. Add --landmarks FILE.")
     inputs = {role: path for role in roles if (path := getattr(arguments, role))}
     _spare_inputs(inputs.values(), [arguments.output / name for name in (FACE, LANDMARKS, RECORD, RESTORED)])
     model = read_model(arguments.model) if arguments.model else default_model()
@@ -45,7 +57,7 @@ def reconstruct(arguments: Namespace) -> None:
         skull = joined(skull, read_mesh(arguments.mandible))
     if arguments.landmarks:
         check_extent(skull.scaled(MM_PER_UNIT[units]))
-        file = read_landmarks(arguments.landmarks)
+        file = read_landmarks(arguments.landmarks, arguments.specimen, arguments.names)
         landmarks, notes = placed_on(skull.scaled(MM_PER_UNIT[units]), file, MM_PER_UNIT[units])
     else:
         found = finished(detect_skull(skull, MM_PER_UNIT.get(arguments.units)))
@@ -74,6 +86,20 @@ def landmarks(arguments: Namespace) -> None:
     if not arguments.units:
         print(f"The units are taken to be {_units_of(found)}, from the size.")
     print(*_review_notes(found), f"Wrote {len(found.landmarks)} landmarks to {arguments.output}", sep="\n")
+
+
+def names(arguments: Namespace) -> None:
+    if arguments.output.exists():
+        raise Refusal(f"{arguments.output} exists, and may hold your corrections. Delete it, or choose another -o.")
+    file, skull = read_landmarks(arguments.landmarks, arguments.specimen), read_mesh(arguments.skull)
+    mm_per_unit = MM_PER_UNIT[arguments.units or infer_units(skull)]
+    skull = (joined(skull, read_mesh(arguments.mandible)) if arguments.mandible else skull).scaled(mm_per_unit)
+    check_extent(skull)
+    rows = drafted_names(skull, on_skull(skull, file, mm_per_unit))
+    make_folder(arguments.output.parent)
+    write_names(arguments.output, rows)
+    print(f"Suggested names for {sum(bool(name) for _, name, _ in rows)} of {len(rows)} points in {arguments.output}.")
+    print("Check them against your protocol, fill in the rest, and pass the file to reconstruct with --names.")
 
 
 def compare(arguments: Namespace) -> None:

@@ -2,9 +2,37 @@
 
 import bpy
 
-from . import accuracy, checks, damage, detect, face, importing, landmarks, model, pegs, placing, reconstruct, skull
+from . import (
+    accuracy,
+    checks,
+    damage,
+    detect,
+    face,
+    importing,
+    landmarks,
+    model,
+    naming,
+    pegs,
+    placing,
+    reconstruct,
+    skull,
+)
 
-MODULES = (importing, skull, landmarks, placing, detect, pegs, reconstruct, face, accuracy, damage, checks, model)
+MODULES = (
+    importing,
+    skull,
+    landmarks,
+    naming,
+    placing,
+    detect,
+    pegs,
+    reconstruct,
+    face,
+    accuracy,
+    damage,
+    checks,
+    model,
+)
 
 
 def register() -> None:

@@ -10,7 +10,7 @@ from bpy.types import Context, Event
 from ..engine.anatomy.catalogue import label_of
 from ..engine.anatomy.landmarks import opposite
 from ..engine.base import Refusal
-from ..scene import landmarks
+from ..scene import landmarks, unnamed
 from ..scene.case import Case, active_subject, bone_mesh, case_landmarks, placed_rows, require_subject, shown_bone
 from .base import SubjectOperator
 from .files import FileChooser, file_filter
@@ -118,19 +118,36 @@ class CRANIOFACE_OT_mirror_landmark(SubjectOperator):
 class CRANIOFACE_OT_import_landmarks(FileChooser, SubjectOperator):
     bl_idname = "cranioface.import_landmarks"
     bl_label = "Import Landmarks"
-    bl_description = "Read landmarks from a CSV or 3D Slicer file. They replace those of the same name"
+    bl_description = (
+        "Read landmarks from CSV, Slicer, MeshLab, TPS, .pts or Morphologika. They replace those of the same name"
+    )
 
-    filter_glob: file_filter(".csv", ".tsv", ".txt", ".fcsv", ".json")
+    filter_glob: file_filter(".csv", ".tsv", ".txt", ".fcsv", ".json", ".pp", ".pts", ".tps")
+    specimen: StringProperty(
+        name="Specimen", description="Its name or number, if the file holds several", options={"SKIP_SAVE"}
+    )
+    names: StringProperty(
+        name="Names File",
+        description="A CSV with the columns point and name, if any. A bare file name is sought beside the landmarks",
+        options={"SKIP_SAVE"},
+    )
 
     def run(self, context: Context) -> str:
         from ..engine.formats.landmark_files import read_landmarks
-        from ..engine.formats.placing import placed_on
-        from ..engine.formats.scan_placing import placed_on_scan
+        from ..engine.formats.placing import on_skull
+        from ..engine.formats.scan_placing import on_scan
 
         case = require_subject(context)
-        place = placed_on_scan if case.is_scan else placed_on
-        found, notes = place(shown_bone(case), read_landmarks(self.path()), case.mm_per_unit)
+        place = on_scan if case.is_scan else on_skull
+        names = self.path().parent / bpy.path.abspath(self.names) if self.names else None
+        file = read_landmarks(self.path(), self.specimen, names)
+        found, nameless, notes = place(shown_bone(case), file, case.mm_per_unit)
         landmarks.put_all(case, found, "FILE")
+        unnamed.hold(case, nameless, found.names)
+        if len(nameless):
+            notes += (f"{len(nameless)} points wait for a name.",)
+            if self.options.is_invoke:
+                bpy.ops.cranioface.suggest_names("INVOKE_DEFAULT")  # type: ignore[attr-defined]
         return " ".join([f"Read {len(found)} landmarks.", *notes])
 
 

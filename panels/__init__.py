@@ -2,9 +2,9 @@
 
 import bpy
 
-from . import checks, compare, damage, face, landmarks, legend, model, pegs, pictures, profile, sculpt, skull
+from . import checks, compare, damage, face, landmarks, legend, model, naming, pegs, pictures, profile, sculpt, skull
 
-MODULES = (skull, landmarks, pegs, profile, face, compare, damage, sculpt, checks, model)
+MODULES = (skull, landmarks, naming, pegs, profile, face, compare, damage, sculpt, checks, model)
 
 
 def register() -> None:

@@ -23,6 +23,7 @@ from ..scene.case import (
 )
 from ..scene.landmarks import current_row, label, on_surface
 from .base import BasePanel, paragraph
+from .naming import draw_naming
 from .pictures import picture_icon, spin_icon
 from .progress import long_button
 
@@ -68,6 +69,7 @@ class CRANIOFACE_PT_landmarks(BasePanel):
         text = f"{placed} of {len(rows)} placed" + (f", {left_out} left out" if left_out else "")
         layout.progress(factor=(placed + left_out) / len(rows), text=text)
 
+        draw_naming(layout, context, case)
         placing = is_placing()
         column = layout.column(align=True)
         column.scale_y = 1.3

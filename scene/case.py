@@ -35,6 +35,7 @@ from .check_state import CheckState
 from .face_state import FaceState
 from .ignored import kept_bone, painted
 from .objects import alive, relative
+from .unnamed_state import UnnamedState
 
 if TYPE_CHECKING:
     from ..engine.geometry.mesh import Mesh
@@ -109,6 +110,7 @@ class Case(PropertyGroup):
     extent_mm: FloatVectorProperty(description="The box around the bone when it was last imported or scaled")
     landmarks: CollectionProperty(type=CaseLandmark)
     landmark_index: IntProperty(name="Landmark", min=0, update=_highlight)
+    unnamed: PointerProperty(type=UnnamedState)
     pegs: PointerProperty(type=PegState)
     face: PointerProperty(type=FaceState)
     checks: PointerProperty(type=CheckState)

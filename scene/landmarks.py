@@ -93,7 +93,10 @@ def posing_landmarks(case: Case) -> Landmarks:
 
 
 def redraw(case: Case) -> None:
+    from .unnamed import show_unnamed  # which imports this module
+
     show_markers(case)
+    show_unnamed(case)
     show_pegs(case)
 
 

@@ -87,7 +87,7 @@ def rescale(scene: Scene, case: Case, factor: float) -> None:
         hang(obj, frame, scaling(factor) @ local)
     if alive(case.jaw):
         hang(jaw_frame, case.jaw, relative(jaw_frame, case.jaw) @ scaling(1 / factor))
-    for row in case.landmarks:
+    for row in (*case.landmarks, *case.unnamed.points):
         row.position = np.array(row.position) * factor
     case.mm_per_unit *= factor
     if (host := host_of(case, scene)) is not None:  # the scan keeps the origin that it shares with the skull
@@ -114,7 +114,7 @@ def level(case: Case, to_head: Floats) -> None:
 
 def is_untouched(case: Case) -> bool:
     """Whether nothing depends yet on which side is left."""
-    return not placed_rows(case) and case.face.skin is None
+    return not placed_rows(case) and not case.unnamed.points and case.face.skin is None
 
 
 def to_shown(case: Case) -> Floats:

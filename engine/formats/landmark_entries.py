@@ -1,6 +1,8 @@
 """What the landmark formats share: from the points that a file lists to one named set."""
 
-from collections.abc import Iterable, Sequence
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -8,6 +10,7 @@ import numpy as np
 
 from ..anatomy.catalogue import canonical, label_of
 from ..anatomy.landmarks import Landmarks
+from ..anatomy.skin_sites import skin_name
 from ..base import Refusal
 from .sheets import Row, Sheet
 
@@ -15,6 +18,8 @@ System = Literal["RAS", "LPS"]
 # Each converts to LPS and back.
 SIGNS = {"RAS": np.array([-1.0, -1.0, 1.0]), "LPS": np.ones(3), None: np.ones(3)}
 FARTHEST = 1e9  # beyond any scanner in any unit; some programs write the largest float for a missing point
+MISSING_CODES = (999, 9999, 99999, 999999)  # of either sign, in all three coordinates
+MOST_POINTS = 20_000
 
 
 @dataclass(frozen=True)
@@ -22,6 +27,8 @@ class LandmarkFile:
     landmarks: Landmarks  # in LPS if the file states a system, and in the file's own units
     system: System | None
     mm_per_unit: float | None
+    scale: float = 1.0  # a factor that the file states without a unit; the mesh may or may not share it
+    semilandmarks: frozenset[str] = frozenset()  # points along curves and patches, which have no names of their own
 
 
 @dataclass(frozen=True)
@@ -33,12 +40,18 @@ class Entry:
 
 
 def gathered(file_name: str, entries: Iterable[Entry]) -> Landmarks:
-    """The entries under their catalogue names; other names stay as typed."""
+    """The entries under their catalogue names. Other labels stay as typed, with " #2" added to a repeat."""
     named: dict[str, Entry] = {}
-    for entry in entries:
-        if not entry.name:
-            raise Refusal(f"{file_name}, {entry.place}: the point has no name. Name it or remove it.")
+    seen: Counter[str] = Counter()
+    for number, entry in enumerate(entries, 1):
+        if number > MOST_POINTS:
+            raise Refusal(f"{file_name} has more than the limit of {MOST_POINTS:,} points. Export the landmarks alone.")
+        if any(all(abs(value) == code for value in entry.point) for code in MISSING_CODES):
+            continue
         name = canonical(entry.name) or entry.name
+        seen[name] += 1
+        if seen[name] > 1 and not (canonical(name) or skin_name(name)):
+            name = f"{name} #{seen[name]}"
         if name in named:
             raise Refusal(
                 f"{file_name} gives {label_of(name)} twice, at {named[name].place} and {entry.place}. Keep one."
@@ -61,8 +74,49 @@ def point_in(sheet: Sheet, row: Row, system: System | None) -> list[float] | Non
     if not values:
         return None
     if len(values) < 3:
-        raise sheet.refusal(row, f"{row['name']!r} has {len(values)} of its 3 coordinates. Complete or clear them.")
+        raise sheet.refusal(row, f"the point has {len(values)} of its 3 coordinates. Complete or clear them.")
     return list(SIGNS[system] * values)
+
+
+def entries_in(sheet: Sheet, system: System | None = None) -> Iterator[Entry]:
+    """The placed points. One without a label gets its number, in a count that includes the unplaced."""
+    for number, row in enumerate(sheet.rows, 1):
+        if point := point_in(sheet, row, system):
+            yield Entry(f"line {row.line}", row["name"] or str(number), point)
+
+
+def bare_sheet(file_name: str, rows: Sequence[Row]) -> Sheet:
+    """Rows of name, x, y and z from a format that has no header, so that their numbers are read like any sheet's."""
+    return Sheet(file_name, ";", {axis: axis for axis in "xyz"}, {}, rows, "xyz")
+
+
+def chosen_specimen(file_name: str, names: Sequence[str], wanted: str) -> int:
+    """The index of the specimen with this name or, failing that, this number, counted from 1."""
+    wanted = wanted.strip()
+    if not wanted and len(names) == 1:
+        return 0
+    matches = [index for index, name in enumerate(names) if wanted and name.casefold() == wanted.casefold()]
+    if len(matches) == 1:
+        return matches[0]
+    numbers = [str(number) for number in range(1, len(names) + 1)]
+    if not matches and wanted in numbers:
+        return numbers.index(wanted)
+    problem = f"has no single specimen {wanted!r} among its" if wanted else "holds"
+    raise Refusal(
+        f"{file_name} {problem} {len(names)} specimens: "
+        f"{some([name or number for name, number in zip(names, numbers, strict=True)])}. "
+        "Choose one by name or number: Specimen in Blender's file browser, or --specimen."
+    )
+
+
+def some(labels: Sequence[str]) -> str:
+    """The first few, for a message."""
+    return ", ".join(labels[:6]) + (f" and {len(labels) - 6} more" if len(labels) > 6 else "")
+
+
+def in_order(labels: Iterable[str]) -> list[str]:
+    """As people count: 2 comes before 10."""
+    return sorted(labels, key=lambda label: re.sub(r"\d+", lambda digits: digits[0].zfill(9), label))
 
 
 def rounded(values: Iterable[float]) -> list[float]:

@@ -16,16 +16,20 @@ from .reading import read_text
 
 SEPARATORS = (",", ";", "\t", "|")
 MM_PER_UNIT = {"um": 0.001, "mm": 1.0, "cm": 10.0, "m": 1000.0, "in": 25.4}
-NO_VALUE = {"", "na", "n/a", "#n/a", "nan", "null", "none", "-", "\N{EN DASH}", "\N{EM DASH}"}
+NO_VALUE = {"", "na", "n/a", "#n/a", "nan", "null", "none", "?", "-", "\N{EN DASH}", "\N{EM DASH}"}
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 # 1,234 and 1.234: a fraction in one country and a thousand in the next.
 _EITHER = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
-_PLAIN = re.compile(r"[+-]?(?:\d+([.,])?\d*|([.,])\d+)(?:e[+-]?\d+)?")
+_PLAIN = re.compile(r"[+-]?(?:\d++([.,])?\d*+|([.,])\d++)(?:e[+-]?\d+)?")
 _GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}([., '])\d{3}(?:\1\d{3})*(?!\1)([.,])\d+")
 _UNIT = re.compile(rf"(.+?)(?:[ _/]+(?:in )?|\s*[(\[])({'|'.join(MM_PER_UNIT)})[)\]]?")
 
 Headings = Mapping[str, Collection[str]]  # each column's accepted headings, in lower case without punctuation
+
+
+class NoHeader(Refusal):
+    """No row has every required heading."""
 
 
 @dataclass(frozen=True)
@@ -85,16 +89,23 @@ class Sheet:
         return {mark for mark in marks if mark} or {"," if commas else "."}
 
 
+def is_number(cell: str, *, or_empty: bool = False) -> bool:
+    text = cell.casefold().replace("\N{MINUS SIGN}", "-")
+    return bool(_PLAIN.fullmatch(text)) or (or_empty and text in NO_VALUE)
+
+
 def read_sheet(path: Path, required: Headings, optional: Headings, numeric: Collection[str]) -> Sheet:
     return parse_sheet(read_text(path), path.name, required, optional, numeric)
 
 
-def parse_sheet(text: str, name: str, required: Headings, optional: Headings, numeric: Collection[str]) -> Sheet:
+def parse_sheet(
+    text: str, name: str, required: Headings, optional: Headings, numeric: Collection[str], first_line: int = 1
+) -> Sheet:
     """The rows under the first line that has every required heading, whichever separator that takes."""
     columns = {heading: column for column, accepted in {**required, **optional}.items() for heading in accepted}
     nearest: set[str] = set()
     for separator in SEPARATORS:
-        lines = _lines(text, name, separator)
+        lines = _lines(text, name, separator, first_line)
         for index, (number, cells) in enumerate(lines):
             header = [_heading(cell) for cell in cells]
             found = [columns.get(heading) for heading, _ in header]
@@ -117,23 +128,23 @@ def parse_sheet(text: str, name: str, required: Headings, optional: Headings, nu
                 numeric,
             )
     missing = ", ".join(column for column in required if column not in nearest)
-    raise Refusal(
+    raise NoHeader(
         f"{name} has no column headed {missing}. It needs a header row with {', '.join(required)}, "
         "saved as CSV in UTF-8."
     )
 
 
-def _lines(text: str, name: str, separator: str) -> list[tuple[int, list[str]]]:
+def _lines(text: str, name: str, separator: str, first_line: int) -> list[tuple[int, list[str]]]:
     """Line number and trimmed cells of each row that holds something."""
     reader = csv.reader(io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True)
     try:
-        lines = [(reader.line_num, [_tidied(cell) for cell in cells]) for cells in reader]
+        lines = [(reader.line_num + first_line - 1, [tidied(cell) for cell in cells]) for cells in reader]
     except csv.Error as error:
         raise Refusal(f"{name}, line {reader.line_num}: this is not CSV text. Save the sheet as CSV.") from error
     return [(number, cells) for number, cells in lines if any(cells)]
 
 
-def _tidied(cell: str) -> str:
+def tidied(cell: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", cell).split())
 
 

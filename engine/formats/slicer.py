@@ -30,19 +30,18 @@ def parse_fcsv(text: str, file_name: str) -> LandmarkFile:
         for line in lines
         if (match := re.match(r'"?#\s*(\w+)\s*=(.*)', line))
     }
-    if not lines or not lines[0].lstrip('"').startswith("#"):
+    first = next(filter(str.strip, lines), "")
+    if not settings and not first.lstrip('"').startswith("#") and first.count(",") < FCSV_COLUMNS.count(",") - 2:
         raise Refusal(f"{file_name} does not begin like a Slicer .fcsv file. If it is a plain sheet, name it .csv.")
     system = _system(settings.get("coordinatesystem", "RAS"), file_name)
-    # The header takes the place of the first comment, so that line numbers stay true.
     header = settings.get("columns", FCSV_COLUMNS) + ",status,automatic"
-    body = ["" if line.lstrip('"').startswith("#") else line for line in lines[1:]]
+    body = ["" if line.lstrip('"').startswith("#") else line for line in lines]
     required = {"name": ["label"], "x": ["x"], "y": ["y"], "z": ["z"]}
-    sheet = parse_sheet(
-        "\n".join([header, *body]), file_name, required, {"desc": ["desc"], "status": ["status"]}, "xyz"
-    )
+    optional = {"desc": ["desc"], "status": ["status"]}
+    sheet = parse_sheet("\n".join([header, *body]), file_name, required, optional, "xyz", first_line=0)
     entries = [
-        _entry(f"line {row.line}", row["name"], row["desc"], point)
-        for row in sheet.rows
+        _entry(f"line {row.line}", row["name"] or str(number), row["desc"], point)
+        for number, row in enumerate(sheet.rows, 1)
         if row["status"] in ("", PLACED) and (point := point_in(sheet, row, system))
     ]
     return LandmarkFile(gathered(file_name, entries), system, None)
@@ -75,14 +74,15 @@ def _control_points(markups: Sequence[Any], systems: Sequence[System], file_name
         if len(position) != 3 or not all(type(value) in (int, float) for value in position):
             raise Refusal(f"{file_name}, point {number}: {position!r} is not three numbers. Save it again from Slicer.")
         in_lps = list(SIGNS[system] * np.array(position, float))
-        yield _entry(f"point {number}", point.get("label", "").strip(), point.get("description") or "", in_lps)
+        label = point.get("label", "").strip() or str(number)
+        yield _entry(f"point {number}", label, point.get("description") or "", in_lps)
 
 
 def _entry(place: str, label: str, description: str, point: Sequence[float]) -> Entry:
     """Templates often number their labels and keep the landmark's name in the description."""
     if stated := re.fullmatch(r"confidence (\d(?:\.\d+)?)", description):
         return Entry(place, label, point, float(stated[1]))
-    numbered = re.fullmatch(r"|(?:.*[-_ ])?\d+", label)
+    numbered = re.fullmatch(r"(?:.*[-_ ])?\d++", label)
     return Entry(place, canonical(label) or (numbered and canonical(description)) or label, point)
 
 

@@ -114,7 +114,6 @@ def test_markups_skip_unplaced_points_and_state_their_unit(read):
     [
         ("a.csv", "name,x,y,z\ngonion_left,1,2,3\nL Go,4,5,6", r"Gonion \(left\) twice, at line 2 and line 3"),
         ("a.csv", "name,x,y,z\nnasion,1,,3", "line 2.*2 of its 3"),
-        ("a.csv", "name,x,y,z\n,1,2,3", "line 2.*no name"),
         ("a.csv", "name,x,y,z,confidence\nnasion,1,2,3,90", "line 2.*confidence of 90"),
         ("a.csv", "name,x,y,z\n", "no placed landmarks"),
         ("a.csv", "name,r,p,s\nnasion,1,2,3", "r, p, s"),

@@ -1,0 +1,87 @@
+"""Giving names to the points of a landmark file that came without."""
+
+from typing import Any
+
+from bpy.props import BoolProperty
+from bpy.types import Context
+
+from ..engine.base import Refusal, Steps
+from ..scene import detection, unnamed
+from ..scene.case import Case, require_subject
+from .base import SubjectOperator
+from .long_work import Finish, LongOperator
+
+
+def _case_with_points(context: Context) -> Case:
+    case = require_subject(context)
+    if not case.unnamed.points:
+        raise Refusal("No point is waiting for a name. Import a landmark file first.")
+    return case
+
+
+class CRANIOFACE_OT_suggest_names(LongOperator, SubjectOperator):
+    bl_idname = "cranioface.suggest_names"
+    bl_label = "Suggest Names"
+    bl_description = "Suggest a name for each point from where it lies. Names that you chose stay"
+
+    def steps(self, context: Context) -> Steps[Finish]:
+        from ..engine.anatomy.landmarks import Landmarks
+        from ..engine.detect.naming import suggested_names
+        from ..engine.model.file import default_model
+
+        case = _case_with_points(context)
+        found = yield from detection.search(case)
+        chosen = {point.name: point for point in case.unnamed.points if point.landmark and not point.suggested}
+        taken = [*case.unnamed.taken.split(), *filter(None, (unnamed.name_of(case, each) for each in chosen.values()))]
+        points = unnamed.waiting(case).scaled(found.growth)
+        average = Landmarks.of({}) if case.is_scan else default_model().mean_landmarks
+        suggestions = suggested_names(
+            points.only(set(points.names) - chosen.keys()), found.detection.landmarks, average, taken
+        )
+
+        def finish(_context: Context) -> str:
+            unnamed.suggest(case, suggestions)
+            given = [each for each in suggestions.values() if each.name]
+            return f"Suggested {len(given)} names, {sum(not each.sure for each in given)} of them unclear"
+
+        return finish
+
+
+class CRANIOFACE_OT_accept_names(SubjectOperator):
+    bl_idname = "cranioface.accept_names"
+    bl_label = "Accept"
+    bl_options = {"UNDO"}
+
+    every: BoolProperty(options={"HIDDEN", "SKIP_SAVE"})
+
+    @classmethod
+    def description(cls, _context: Context, properties: Any) -> str:  # noqa: ANN401
+        if properties.every:
+            return "Make a landmark of every point that has a name. Those with an unclear name become doubtful"
+        return "Make a landmark of this point, and go on to the next"
+
+    def run(self, context: Context) -> str:
+        case = _case_with_points(context)
+        offered = case.unnamed.points if self.every else [unnamed.current_point(case)]
+        points = [point for point in offered if point.landmark.strip()]
+        if not points:
+            raise Refusal("There is no name to accept. Choose one, or press Suggest Names.")
+        count = unnamed.accept(case, points, reviewed=not self.every)
+        if not self.every:
+            unnamed.look_at_current(context, case)
+        left = len(case.unnamed.points)
+        return f"Named {count} of the file's points" + (f", {left} left" if left else "")
+
+
+class CRANIOFACE_OT_discard_unnamed(SubjectOperator):
+    bl_idname = "cranioface.discard_unnamed"
+    bl_label = "Discard the Rest"
+    bl_description = "Leave out every point that is still in this list"
+    bl_options = {"UNDO"}
+
+    def run(self, context: Context) -> None:
+        case = _case_with_points(context)
+        unnamed.hold(case, unnamed.waiting(case).only(()), ())
+
+
+CLASSES = (CRANIOFACE_OT_suggest_names, CRANIOFACE_OT_accept_names, CRANIOFACE_OT_discard_unnamed)

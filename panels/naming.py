@@ -1,0 +1,55 @@
+"""The part of step 2 that shows while imported points wait for their names."""
+
+from typing import Any
+
+from bpy.types import Context, UILayout, UIList
+
+from ..engine.anatomy.catalogue import site_of
+from ..engine.anatomy.skin_sites import SKIN_DEFINITIONS
+from ..scene.case import Case
+from ..scene.landmarks import label
+from ..scene.unnamed import current_point, name_of
+from ..scene.unnamed_state import UnnamedPoint, UnnamedState
+from .base import paragraph
+from .progress import long_button
+
+
+class CRANIOFACE_UL_unnamed(UIList):
+    def draw_item(  # type: ignore[override]  # Blender lets the last two arguments go
+        self,
+        _context: Context,
+        layout: UILayout,
+        _of: UnnamedState,
+        point: UnnamedPoint,
+        _icon: int,
+        _owner: UnnamedState,
+        _index: str,
+    ) -> None:
+        icon: Any = "ERROR" if point.unclear else "CHECKMARK" if point.landmark else "QUESTION"
+        split = layout.split(factor=0.3)
+        split.label(text=point.name, translate=False)
+        split.label(text=point.landmark or "No name", icon=icon, translate=False)
+
+
+def draw_naming(layout: UILayout, context: Context, case: Case) -> None:
+    state = case.unnamed
+    if not state.points:
+        return
+    box, point = layout.box(), current_point(case)
+    box.label(text=f"Name the File's Points ({len(state.points)})")
+    long_button(box, "cranioface.suggest_names", icon="VIEWZOOM")
+    box.template_list("CRANIOFACE_UL_unnamed", "", state, "points", state, "index", rows=6)
+    name, field = name_of(case, point), box.row()
+    field.alert = bool(point.landmark) and not name
+    field.prop(point, "landmark", text="", placeholder="Choose a landmark", icon="VIEWZOOM")
+    if point.unclear:
+        paragraph(box, context, f"Or {label(case, point.rival) if point.rival else 'no landmark at all'}", "ERROR")
+    if name:
+        paragraph(box, context, SKIN_DEFINITIONS[name] if case.is_scan else site_of(name).definition)
+    row = box.row(align=True)
+    row.operator("cranioface.accept_names")
+    row.operator("cranioface.accept_names", text="Accept All").every = True
+    box.operator("cranioface.discard_unnamed", icon="TRASH")
+
+
+CLASSES = (CRANIOFACE_UL_unnamed,)
