@@ -59,6 +59,17 @@ def _add_specimen(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--specimen", default="", metavar="NAME", help="or number, if the landmark file holds several")
 
 
+def _threshold(text: str) -> float:
+    if not re.fullmatch(r"[-+]?\d+([.,]\d{1,2})?", text.strip()):
+        raise argparse.ArgumentTypeError(f"{text!r} is not a number such as 300 or -200")
+    return float(text.replace(",", "."))
+
+
+def _add_ct_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--series", type=_count, metavar="N", help="which series of a CT scan that has several")
+    parser.add_argument("--threshold", type=_threshold, metavar="HU", help="of bone in a CT scan; preset if left out")
+
+
 def _parser() -> argparse.ArgumentParser:
     parser = _Parser(prog="cranioface", description="Approximate a face from a skull.")
     parser.add_argument("--version", action="version", version=__version__)
@@ -67,19 +78,21 @@ def _parser() -> argparse.ArgumentParser:
     _add_face_options(commands.add_parser("demo", help="reconstruct the bundled synthetic skull"))
 
     reconstruct = commands.add_parser("reconstruct", help="make the face of a skull")
-    reconstruct.add_argument("skull", type=Path, metavar="SKULL", help="STL, OBJ, PLY, glTF or VRML")
+    reconstruct.add_argument("skull", type=Path, metavar="SKULL", help="a mesh, or CT as DICOM, NIfTI or NRRD")
     reconstruct.add_argument("--landmarks", type=Path, metavar="FILE", help="found on the skull if left out")
     reconstruct.add_argument("--names", type=Path, metavar="FILE", help="which landmark each unnamed point is")
     _add_specimen(reconstruct)
     reconstruct.add_argument("--mandible", type=Path, metavar="FILE", help="a separate jaw, in the skull's coordinates")
     _add_units(reconstruct)
+    _add_ct_options(reconstruct)
     _add_face_options(reconstruct)
 
     landmarks = commands.add_parser("landmarks", help="find the landmarks of a skull or a face scan")
-    landmarks.add_argument("mesh", type=Path, metavar="MESH")
+    landmarks.add_argument("mesh", type=Path, metavar="MESH", help="or, for a skull, a CT scan")
     landmarks.add_argument("--kind", type=str.lower, choices=("skull", "face"), required=True)
     landmarks.add_argument("-o", "--output", type=Path, required=True, metavar="FILE", help=".csv, .fcsv or .mrk.json")
     _add_units(landmarks)
+    _add_ct_options(landmarks)
 
     names = commands.add_parser("names", help="draft a names file for the unnamed points of a landmark file")
     names.add_argument("skull", type=Path, metavar="SKULL")

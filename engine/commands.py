@@ -2,7 +2,7 @@
 
 from argparse import Namespace
 from collections.abc import Iterable
-from dataclasses import replace
+from dataclasses import asdict, replace
 from pathlib import Path
 
 from .anatomy.profile import Profile
@@ -24,7 +24,9 @@ from .formats.results import FACE, LANDMARKS, RECORD, RESTORED, case_record, rea
 from .geometry.mesh import joined
 from .model.file import default_model, read_model
 from .names_sheet import drafted_names
+from .skull_input import SkullInput, read_skull
 from .terminal import with_progress
+from .volume.files import is_volume
 
 
 def demo(arguments: Namespace) -> None:
@@ -37,6 +39,8 @@ def demo(arguments: Namespace) -> None:
             names=None,
             specimen="",
             mandible=None,
+            series=None,
+            threshold=None,
             units="mm",
         )
     )
@@ -50,7 +54,9 @@ def reconstruct(arguments: Namespace) -> None:
     inputs = {role: path for role in roles if (path := getattr(arguments, role))}
     _spare_inputs(inputs.values(), [arguments.output / name for name in (FACE, LANDMARKS, RECORD, RESTORED)])
     model = read_model(arguments.model) if arguments.model else default_model()
-    skull = read_mesh(arguments.skull)
+    skull, ct = _read_skull(arguments.skull, arguments)
+    if ct:
+        del inputs["skull"]
     if arguments.landmarks:
         units = arguments.units or infer_units(skull)
     if arguments.mandible:
@@ -71,6 +77,8 @@ def reconstruct(arguments: Namespace) -> None:
     )
     result = replace(result, notes=notes + result.notes)
     record = case_record(result, profile, units, inputs) | {"posture": arguments.posture}
+    if ct:
+        record["inputs"]["skull"] = asdict(ct)
     restored = restored_bone(skull, result.bone, model)
     write_results(arguments.output, result, record, restored)
     meshes = f"{FACE}, {RESTORED}" if restored else FACE
@@ -80,7 +88,10 @@ def reconstruct(arguments: Namespace) -> None:
 def landmarks(arguments: Namespace) -> None:
     _spare_inputs([arguments.mesh], [arguments.output])
     detect = detect_skull if arguments.kind == "skull" else detect_face
-    found = finished(detect(read_mesh(arguments.mesh), MM_PER_UNIT.get(arguments.units)))
+    if arguments.kind == "face" and is_volume(arguments.mesh):
+        raise Refusal("A face's landmarks are found on a mesh. From a CT scan, only the skull is read.")
+    mesh = _read_skull(arguments.mesh, arguments).mesh
+    found = finished(detect(mesh, MM_PER_UNIT.get(arguments.units)))
     make_folder(arguments.output.parent)
     write_landmarks(arguments.output, found.landmarks.scaled(1 / found.mm_per_unit))
     if not arguments.units:
@@ -133,6 +144,17 @@ def train(arguments: Namespace) -> None:
     finally:
         if output.name and (work := places.work_beside(output)).is_dir():
             print(f"{work} holds individuals' faces. Guard it like the scans, or delete it.")
+
+
+def _read_skull(path: Path, arguments: Namespace) -> SkullInput:
+    """A CT scan settles `arguments.units`."""
+    if arguments.units not in (None, "mm") and is_volume(path):
+        raise Refusal("A CT scan states its own size, and is read in millimetres. Leave out --units.")
+    found = finished(read_skull(path, arguments.series, arguments.threshold))
+    if ct := found.ct:
+        arguments.units = "mm"
+        print(f"Series {ct.series}: {ct.facts}.", "A label map." if ct.labels else f"Bone above {ct.threshold:g}.")
+    return found
 
 
 def _spare_inputs(inputs: Iterable[Path], outputs: Iterable[Path]) -> None:

@@ -5,9 +5,12 @@ import bpy
 from . import (
     accuracy,
     checks,
+    ct,
     damage,
     detect,
     face,
+    face_drag,
+    face_variants,
     importing,
     landmarks,
     model,
@@ -20,6 +23,7 @@ from . import (
 
 MODULES = (
     importing,
+    ct,
     skull,
     landmarks,
     naming,
@@ -28,6 +32,8 @@ MODULES = (
     pegs,
     reconstruct,
     face,
+    face_drag,
+    face_variants,
     accuracy,
     damage,
     checks,

@@ -16,8 +16,8 @@ def file_filter(*suffixes: str) -> Any:  # noqa: ANN401
     return StringProperty(default=";".join(f"*{suffix}" for suffix in suffixes), options={"HIDDEN"})
 
 
-def mesh_filter() -> Any:  # noqa: ANN401
-    return file_filter(".stl", ".obj", ".ply", ".glb", ".gltf", ".wrl", ".vrml", ".wrz")
+def mesh_filter(*more: str) -> Any:  # noqa: ANN401
+    return file_filter(".stl", ".obj", ".ply", ".glb", ".gltf", ".wrl", ".vrml", ".wrz", *more)
 
 
 class FileChooser(BaseOperator):

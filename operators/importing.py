@@ -1,15 +1,18 @@
 """Bringing in a skull, its jaw, a face scan, or the example."""
 
-from typing import TYPE_CHECKING, NamedTuple
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
 
+import bpy
 import numpy as np
 from bpy.props import BoolProperty, EnumProperty
 from bpy.types import Context, Object
 
-from ..engine.base import Refusal
+from ..engine.base import Refusal, finished
 from ..scene import landmarks, skull, view
 from ..scene.case import UNIT_NAMES, Case, active_case, case_frame, cases, require_case, scan_of, shown_bone
 from ..scene.objects import alive, mesh_of, relative, world_of
+from . import ct
 from .base import BaseOperator, CaseOperator
 from .files import FileChooser, mesh_filter
 
@@ -89,9 +92,38 @@ class MeshChooser(FileChooser):
 class CRANIOFACE_OT_import_skull(MeshChooser):
     bl_idname = "cranioface.import_skull"
     bl_label = "Import Skull"
-    bl_description = "Start a case from an STL, OBJ, PLY, glTF or VRML file"
+    bl_description = "Start a case from a mesh file, or from a CT scan: a DICOM folder, zip or file, NIfTI or NRRD"
 
-    def run(self, context: Context) -> str:
+    filter_glob: mesh_filter(*ct.CT_SUFFIXES)
+    own_threshold: BoolProperty(
+        name="Own CT Threshold", description="Instead of the preset for bone in flesh or in air", options={"SKIP_SAVE"}
+    )
+    threshold: ct.threshold_property()
+
+    def draw(self, _context: Context) -> None:
+        self.layout.prop(self, "units", text="Mesh Units")
+        self.layout.prop(self, "own_threshold")
+        if self.own_threshold:
+            self.layout.prop(self, "threshold")
+        self.layout.label(text="For DICOM, open its folder", icon="INFO")
+        self.layout.label(text="and press Import Skull.", icon="BLANK1")
+
+    def _ct_request(self) -> dict[str, Any]:
+        from ..engine.volume.files import is_volume
+
+        if not self.filepath or not is_volume(Path(bpy.path.abspath(self.filepath))):
+            return {}
+        return {"filepath": self.filepath} | ({"threshold": self.threshold} if self.own_threshold else {})
+
+    def execute(self, context: Context) -> set[Any]:
+        if self.options.is_invoke and (request := self._ct_request()):
+            bpy.ops.cranioface.import_ct("INVOKE_DEFAULT", **request)
+            return {"CANCELLED"}  # the undo step is that operator's
+        return super().execute(context)
+
+    def run(self, context: Context) -> str | None:
+        if request := self._ct_request():
+            return finished(ct.importing(request, ask=False))(context)
         mesh = self.mesh()
         size = _size_of(mesh, self.units)
         return _open(context, skull.import_skull(context, self.path().stem, mesh, size.mm_per_unit), size)

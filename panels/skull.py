@@ -5,6 +5,7 @@ from bpy.types import Context, Menu, UILayout
 from ..scene.case import Case, active_case, active_subject, case_frame, cases, fault_of
 from ..scene.objects import alive
 from .base import BasePanel, paragraph
+from .ct import draw_ct, draw_ct_progress
 
 
 class CRANIOFACE_MT_cases(Menu):
@@ -28,6 +29,7 @@ class CRANIOFACE_PT_skull(BasePanel):
 
     def draw(self, context: Context) -> None:
         layout, case = self.layout, active_case(context) or active_subject(context)
+        draw_ct_progress(layout)
         if case is None:
             _draw_start(layout, context)
             return
@@ -41,6 +43,7 @@ class CRANIOFACE_PT_skull(BasePanel):
         if case.synthetic:
             paragraph(layout, context, "Synthetic: no real person", "INFO")
         _draw_size(layout, context, case)
+        draw_ct(layout, context, case)
         if case.is_scan:
             paragraph(layout, context, "A face scan, with no skull", "INFO")
             return

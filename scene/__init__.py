@@ -2,10 +2,10 @@
 
 import bpy
 
-from . import case, check_state, checks, face_state, sculpt, unnamed_state
+from . import case, check_state, checks, ct_state, face_state, sculpt, unnamed_state
 
 # A property group comes before any that points to it.
-MODULES = (check_state, face_state, unnamed_state, case)
+MODULES = (check_state, ct_state, face_state, unnamed_state, case)
 
 
 def register() -> None:

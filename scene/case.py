@@ -32,6 +32,7 @@ from ..engine.base import Floats, Refusal
 from ..engine.detect.detection import DOUBTFUL
 from ..engine.geometry.rigid import transformed
 from .check_state import CheckState
+from .ct_state import CtState
 from .face_state import FaceState
 from .ignored import kept_bone, painted
 from .objects import alive, relative
@@ -111,6 +112,7 @@ class Case(PropertyGroup):
     landmarks: CollectionProperty(type=CaseLandmark)
     landmark_index: IntProperty(name="Landmark", min=0, update=_highlight)
     unnamed: PointerProperty(type=UnnamedState)
+    ct: PointerProperty(type=CtState)
     pegs: PointerProperty(type=PegState)
     face: PointerProperty(type=FaceState)
     checks: PointerProperty(type=CheckState)

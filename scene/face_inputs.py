@@ -14,6 +14,7 @@ _SAME_MM = 0.01
 _GROUPS = {
     "landmarks": {"landmarks"},
     "painted bone": {"painted"},
+    "bone threshold": {"threshold"},
     "profile": {"sex", "age", "bmi"},
     "options": {"method", "posture", "model", "raw_modes"},
 }
@@ -25,6 +26,7 @@ def _inputs(case: Case) -> dict[str, Any]:
     return {
         "landmarks": dict(zip(landmarks.names, rows, strict=True)),
         "painted": zlib.crc32(b"".join(dabs_of(bone).tobytes() for bone in skull_objects(case))),
+        "threshold": case.ct.threshold,
         "sex": state.sex,
         "age": np.ravel(state.estimate("age")).tolist(),
         "bmi": np.ravel(state.estimate("bmi")).tolist(),

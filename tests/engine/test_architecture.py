@@ -16,7 +16,7 @@ ROOT = Path(__file__).resolve().parents[2]
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))
 MANIFEST = tomllib.loads((ROOT / "blender_manifest.toml").read_text(encoding="utf-8"))
 SOURCES = sorted(path for part in ("engine", "scene", "operators", "panels") for path in (ROOT / part).rglob("*.py"))
-LIBRARIES = {"numpy", "scipy", "sklearn", "trimesh", *sys.stdlib_module_names}
+LIBRARIES = {"numpy", "scipy", "sklearn", "trimesh", "pydicom", "nibabel", "nrrd", *sys.stdlib_module_names}
 BLENDER = {"bpy", "bpy_extras", "bmesh", "mathutils", "gpu", "gpu_extras", "blf"}
 
 # A part may import its own layer and those before it. Other modules directly in engine/ belong with "engine".
@@ -27,6 +27,7 @@ LAYERS = [
     ("engine.model",),
     ("engine.detect", "engine.fit", "engine.formats", "engine.portrait"),
     ("engine.refine",),
+    ("engine.volume",),
     ("engine.train",),
     ("engine", "engine.checks"),
     ("engine.cli",),
@@ -100,7 +101,11 @@ def test_manifest_and_project_agree():
 
 def test_the_zip_bundles_every_dependency_but_numpy():
     def names(requirements):
-        return {re.match(r"[\w-]+", each)[0].lower() for each in requirements or () if "extra ==" not in each}
+        return {
+            re.match(r"[\w-]+", each)[0].lower().replace("_", "-")
+            for each in requirements or ()
+            if "extra ==" not in each
+        }
 
     bundled = names(PROJECT["project"]["optional-dependencies"]["bundled"])
     needed = names(PROJECT["project"]["dependencies"]).union(*(names(requires(name)) for name in bundled))

@@ -1,0 +1,186 @@
+"""Reading a CT scan, choosing its series, and changing its bone threshold."""
+
+from pathlib import Path
+from typing import Any
+
+import bpy
+from bpy.props import EnumProperty, FloatProperty, IntProperty, StringProperty
+from bpy.types import Context, Event, Operator
+
+from ..engine.base import Refusal, Steps, during
+from ..scene import ct, view
+from ..scene.case import Case, require_case
+from .base import CaseOperator
+from .files import file_filter
+from .long_work import Finish, LongOperator
+
+CT_SUFFIXES = (".dcm", ".dicom", ".ima", ".zip", ".nii", ".nii.gz", ".nrrd", ".nhdr", "DICOMDIR")
+
+# Blender needs the texts of a changing list kept alive.
+_choices: list[tuple[str, str, str]] = []
+
+
+def threshold_property() -> Any:  # noqa: ANN401
+    return FloatProperty(
+        name="Bone Threshold",
+        description="In Hounsfield units. Lower it to close holes in thin bone, raise it to lose streaks and cartilage",
+        default=300,
+        soft_min=-800,
+        soft_max=1500,
+        step=1000,
+        precision=0,
+        options={"SKIP_SAVE"},
+    )
+
+
+def _path_property() -> Any:  # noqa: ANN401
+    return StringProperty(subtype="FILE_PATH", options={"HIDDEN", "SKIP_SAVE"})
+
+
+def importing(request: dict[str, Any], ask: bool) -> Steps[Finish]:
+    """`request` holds the properties of Import CT. With `ask`, several series open a list instead of being refused."""
+    from ..engine.volume.ct import SeveralSeries, read_scan
+
+    if not request["filepath"]:
+        raise Refusal("No scan is chosen. Choose one.")
+    try:
+        scan = yield from during(0, 0.7, read_scan(Path(bpy.path.abspath(request["filepath"])), request.get("series")))
+    except SeveralSeries as several:
+        if not ask or "series" in request:
+            raise
+        _choices[:] = [(str(number), f"{number}: {facts}", "") for number, facts in enumerate(several.choices, 1)]
+
+        def choose(_context: Context) -> None:
+            bpy.ops.cranioface.choose_series("INVOKE_DEFAULT", **request)
+
+        return choose
+    bone, record = yield from during(0.7, 1, scan.bone(request.get("threshold")))
+
+    def finish(context: Context) -> str:
+        ct.hold(scan)
+        case = ct.start_case(context, bone, record)
+        view.make_active(context, case)
+        view.hide_startup_cube(context)
+        view.look_from_front(context, case)
+        return f"{case.title}: {record.facts}"
+
+    return finish
+
+
+def _request(operator: Operator, *names: str) -> dict[str, Any]:
+    """The path and those properties that were set: a threshold that was not is the preset."""
+    return {name: getattr(operator, name) for name in names if operator.properties.is_property_set(name)} | {
+        "filepath": operator.filepath
+    }
+
+
+class CRANIOFACE_OT_import_ct(LongOperator):
+    bl_idname = "cranioface.import_ct"
+    bl_label = "Import CT"
+    bl_description = "Start a case from a CT scan"
+    bl_options = {"UNDO", "INTERNAL"}
+
+    filepath: _path_property()
+    series: IntProperty(min=0, options={"SKIP_SAVE"})
+    threshold: threshold_property()
+
+    def steps(self, context: Context) -> Steps[Finish]:
+        return importing(_request(self, "series", "threshold"), ask=self.options.is_invoke and not bpy.app.background)
+
+
+class CRANIOFACE_OT_choose_series(Operator):
+    bl_idname = "cranioface.choose_series"
+    bl_label = "Choose a Series"
+    bl_description = "Read one of the series of a scan"
+    bl_options = {"INTERNAL"}
+
+    filepath: _path_property()
+    series: EnumProperty(items=lambda _self, _context: _choices, options={"SKIP_SAVE"})
+    threshold: threshold_property()
+
+    def invoke(self, context: Context, _event: Event) -> set[Any]:
+        return context.window_manager.invoke_props_dialog(self, width=480, confirm_text="Import")
+
+    def draw(self, _context: Context) -> None:
+        self.layout.label(text="The scan has several series. Thin slices of the whole head are best.")
+        self.layout.column(align=True).prop(self, "series", expand=True)
+
+    def execute(self, _context: Context) -> set[Any]:
+        bpy.ops.cranioface.import_ct("INVOKE_DEFAULT", series=int(self.series), **_request(self, "threshold"))
+        return {"FINISHED"}
+
+
+def _adjustable(context: Context) -> Case:
+    case = require_case(context)
+    if not case.ct.sha256 or case.ct.labels:
+        raise Refusal("This skull came from a mesh or a label map, so it has no threshold.")
+    return case
+
+
+class CRANIOFACE_OT_threshold_ct(LongOperator, CaseOperator):
+    bl_idname = "cranioface.threshold_ct"
+    bl_label = "Change Bone Threshold"
+    bl_description = "Make the bone again from the scan"
+    bl_options = {"UNDO", "INTERNAL"}
+
+    filepath: _path_property()
+    threshold: threshold_property()
+
+    def steps(self, context: Context) -> Steps[Finish]:
+        from ..engine.volume.ct import read_scan
+
+        case = _adjustable(context)
+        scan = ct.held_scan(case)
+        if scan is None and not self.filepath:
+            raise Refusal("A .blend does not keep the scan. Choose the scan again to change its threshold.")
+        if scan is None:
+            path = Path(bpy.path.abspath(self.filepath))
+            scan = yield from during(0, 0.7, read_scan(path, case.ct.series, case.ct.sha256))
+        bone, record = yield from during(0.7, 1, scan.bone(self.threshold))
+
+        def finish(context: Context) -> str:
+            ct.hold(scan)
+            ct.replace_bone(require_case(context), bone, record)
+            return f"Bone made again at {record.threshold:g}. Landmarks and face are as they were"
+
+        return finish
+
+
+class CRANIOFACE_OT_ask_threshold(CaseOperator):
+    bl_idname = "cranioface.ask_threshold"
+    bl_label = "Change Threshold"
+    bl_description = (
+        "Make the bone again at another threshold. Landmarks, face and sculpt stay; edits to the skull's mesh do not. "
+        "Asks for the scan if it is no longer in memory"
+    )
+    bl_options = {"INTERNAL"}
+
+    filepath: _path_property()
+    filter_glob: file_filter(*CT_SUFFIXES)
+    threshold: threshold_property()
+
+    def invoke(self, context: Context, _event: Event) -> set[Any]:
+        try:
+            case = _adjustable(context)
+        except Refusal as refusal:
+            return self.refuse(refusal)
+        self.threshold = case.ct.threshold
+        if ct.held_scan(case) is not None:
+            return context.window_manager.invoke_props_dialog(self)
+        context.window_manager.fileselect_add(self)
+        return {"RUNNING_MODAL"}
+
+    def run(self, _context: Context) -> None:
+        bpy.ops.cranioface.threshold_ct("INVOKE_DEFAULT", **_request(self, "threshold"))
+
+    @classmethod
+    def unregister(cls) -> None:
+        ct.release()
+
+
+CLASSES = (
+    CRANIOFACE_OT_import_ct,
+    CRANIOFACE_OT_choose_series,
+    CRANIOFACE_OT_threshold_ct,
+    CRANIOFACE_OT_ask_threshold,
+)

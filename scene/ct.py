@@ -1,0 +1,65 @@
+"""A case whose bone comes from a CT scan."""
+
+from dataclasses import asdict, fields
+from typing import TYPE_CHECKING
+
+import numpy as np
+from bpy.types import Context
+
+from . import skull
+from .case import Case, cases, shown_bone
+from .objects import fill
+from .surface_views import hide_curvature
+
+if TYPE_CHECKING:
+    from ..engine.geometry.mesh import Mesh
+    from ..engine.volume.ct import CtRecord, Scan
+
+# The scan last read, so that a new threshold need not ask for it. It shows the true face, so it is never saved.
+_held: dict[str, "Scan"] = {}
+
+
+def hold(scan: "Scan") -> None:
+    release()
+    _held[scan.grid.sha256] = scan
+
+
+def release() -> None:
+    _held.clear()
+
+
+def held_scan(case: Case) -> "Scan | None":
+    return _held.get(case.ct.sha256)
+
+
+def ct_record(case: Case) -> "CtRecord | None":
+    """How the bone was made, or None if it came from a mesh."""
+    if not case.ct.sha256:
+        return None
+    from ..engine.volume.ct import CtRecord
+
+    stored = {field.name: getattr(case.ct, field.name) for field in fields(CtRecord)}
+    return CtRecord(**stored | {"threshold": round(case.ct.threshold, 2)})
+
+
+def start_case(context: Context, bone: "Mesh", record: "CtRecord") -> Case:
+    """The case is not named after the file or folder, which is often named after the patient."""
+    number = 1 + sum(bool(case.ct.sha256) for case in cases(context.scene))
+    case = skull.import_skull(context, "CT Skull" if number == 1 else f"CT Skull {number}", bone, 1.0)
+    case.size_known, case.size_basis = True, "Millimetres, from the scan"
+    _note(case, record)
+    return case
+
+
+def replace_bone(case: Case, bone: "Mesh", record: "CtRecord") -> None:
+    """The skull's local space is the scan's, so all that hangs on it stays in place."""
+    hide_curvature(case)
+    case.skull.shape_key_clear()
+    fill(case.skull.data, bone.vertices, bone.triangles)
+    _note(case, record)
+    case.extent_mm = np.ptp(shown_bone(case).vertices, axis=0)
+
+
+def _note(case: Case, record: "CtRecord") -> None:
+    for name, value in asdict(record).items():
+        setattr(case.ct, name, value)
