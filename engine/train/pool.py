@@ -16,7 +16,7 @@ from .validate import folds_of
 from .work_folder import write_atlas
 from .workers import Task, run_tasks, usual_workers
 
-HEADS_AT_ONCE = 1000  # over all the processes that are learning, which bounds their memory
+HEADS_AT_ONCE = 500  # over all the processes that are learning, which bounds their memory
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy.spatial.distance import cdist
+from sklearn.utils.extmath import randomized_svd
 
 from ..base import Floats
 from ..model.face_model import FaceModel
@@ -16,6 +17,7 @@ PATCH_MM = 22.0  # the spacing of the patches of skin
 SKIN_SD_MM, BONE_SD_MM = 12.0, 16.0  # how far a patch writes, and how far it reads
 RIDGE = 4.0  # in mean squares of one head's bone; from 2 to 10 it makes little difference
 RANK = 3
+MOST_AXES = 80  # of a patch of bone. The ridge mutes the rest, and with all of them time outgrows the heads
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,7 +64,10 @@ def _ridge(base: FaceModel, x: Floats, skins: Floats, share: Floats, unseen: Flo
     over = np.setdiff1d(np.flatnonzero(share), base.index(set(base.mean_landmarks.names) - {"pronasale"}))
     areas = np.pad(base.mean_skin.vertex_areas[:size], (0, len(base.names)))
     y = skins[:, over].reshape(len(skins), -1)
-    left, singular, right = np.linalg.svd(x, full_matrices=False)
+    if min(x.shape) > MOST_AXES:
+        left, singular, right = randomized_svd(x, MOST_AXES, n_iter=1, random_state=0)
+    else:
+        left, singular, right = np.linalg.svd(x, full_matrices=False)
     kept = singular**2 / (singular**2 + RIDGE * (x**2).sum() / len(x) + 1e-9)
     fitted = kept[:, None] * (left.T @ y)
     weighed = fitted * np.repeat(np.sqrt(share * areas)[over], 3)
