@@ -1,4 +1,4 @@
-"""Rebuild the default model and print it against the published figures."""
+"""Rebuild the synthetic head and print it against the published figures."""
 
 import argparse
 import tempfile
