@@ -17,6 +17,7 @@ from . import (
     naming,
     pegs,
     placing,
+    publish,
     reconstruct,
     skull,
 )
@@ -37,6 +38,7 @@ MODULES = (
     accuracy,
     damage,
     checks,
+    publish,
     model,
 )
 

@@ -1,11 +1,12 @@
-"""What an artist does with a face once there is one: reset its sliders, sculpt it, clear the sculpt."""
+"""What an artist does with a face once there is one: reset its sliders, sculpt it, clear the sculpt, bake it."""
 
+from bpy.props import IntProperty
 from bpy.types import Context, Object
 
 from ..engine.base import Refusal
-from ..scene import face_keys, sculpt, sliders
+from ..scene import face_keys, sculpt, shaping, sliders
 from ..scene.case import active_case, require_case
-from ..scene.face import face_of
+from ..scene.face import bake, baked_from, face_of, unbake
 from .face_base import ShapingOperator
 
 
@@ -25,10 +26,11 @@ class FaceOperator(ShapingOperator):
 class CRANIOFACE_OT_reset_sliders(FaceOperator):
     bl_idname = "cranioface.reset_sliders"
     bl_label = "Reset Sliders"
-    bl_description = "Return BMI, age, sex and every mode to the fitted face. The sculpt is kept"
+    bl_description = "Return BMI, age, sex, the modes and the features to the fitted face. The sculpt is kept"
 
     def run(self, context: Context) -> None:
         sliders.reset(self.skin(context))
+        shaping.hold(self.skin(context), [])
 
 
 class CRANIOFACE_OT_sculpt(FaceOperator):
@@ -53,4 +55,69 @@ class CRANIOFACE_OT_clear_sculpt(FaceOperator):
         return "Sculpt cleared. Undo brings it back"
 
 
-CLASSES = (CRANIOFACE_OT_reset_sliders, CRANIOFACE_OT_sculpt, CRANIOFACE_OT_clear_sculpt)
+class CRANIOFACE_OT_sculpt_detail(FaceOperator):
+    bl_idname = "cranioface.sculpt_detail"
+    bl_label = "Fine Detail"
+    bl_description = "Sculpt wrinkles and scars on a finer Multires mesh, which rides on the sliders and on refits"
+
+    levels: IntProperty(
+        description="The least number of levels. Each has four times the vertices of the last",
+        default=1,
+        min=1,
+        max=sculpt.MOST_LEVELS,
+        options={"SKIP_SAVE"},
+    )
+
+    def run(self, context: Context) -> None:
+        sculpt.enter(context, self.skin(context), self.levels)
+
+
+class CRANIOFACE_OT_clear_detail(FaceOperator):
+    bl_idname = "cranioface.clear_detail"
+    bl_label = "Remove Fine Detail"
+    bl_description = "Remove the Multires mesh with its strokes. The Sculpt key stays, and Undo brings them back"
+
+    def run(self, context: Context) -> str:
+        skin = self.skin(context)
+        if (detail := sculpt.detail_of(skin)) is None:
+            raise Refusal("The face has no fine detail.")
+        skin.modifiers.remove(detail)
+        return "Fine detail removed. Undo brings it back"
+
+
+class CRANIOFACE_OT_bake_face(FaceOperator):
+    bl_idname = "cranioface.bake_face"
+    bl_label = "Bake for Remeshing"
+    bl_description = (
+        "Go on with a plain copy of the face as it shows, which Remesh, Dyntopo and Edit Mode can change freely. "
+        "The face with its sliders is kept, hidden"
+    )
+
+    def run(self, context: Context) -> str:
+        shaping.require_layers(self.skin(context))
+        sculpt.reveal(context, self.skin(context))
+        bake(require_case(context))
+        sculpt.reveal(context, self.skin(context))
+        return "This is a baked copy. The face with its sliders is kept, hidden"
+
+
+class CRANIOFACE_OT_unbake_face(FaceOperator):
+    bl_idname = "cranioface.unbake_face"
+    bl_label = "Back to the Sliders"
+    bl_description = "Return to the face from before the bake. The baked one is kept, hidden"
+
+    def run(self, context: Context) -> str:
+        if not baked_from(self.skin(context)):
+            raise Refusal("There is no face from before a bake. Reconstruct makes a new one.")
+        return f'The baked face is kept, hidden, as "{unbake(require_case(context))}"'
+
+
+CLASSES = (
+    CRANIOFACE_OT_reset_sliders,
+    CRANIOFACE_OT_sculpt,
+    CRANIOFACE_OT_clear_sculpt,
+    CRANIOFACE_OT_sculpt_detail,
+    CRANIOFACE_OT_clear_detail,
+    CRANIOFACE_OT_bake_face,
+    CRANIOFACE_OT_unbake_face,
+)

@@ -2,9 +2,25 @@
 
 import bpy
 
-from . import checks, compare, damage, face, landmarks, legend, model, naming, pegs, pictures, profile, sculpt, skull
+from . import (
+    checks,
+    compare,
+    damage,
+    face,
+    landmarks,
+    legend,
+    model,
+    naming,
+    pegs,
+    pictures,
+    profile,
+    publish,
+    refine,
+    sculpt,
+    skull,
+)
 
-MODULES = (skull, landmarks, naming, pegs, profile, face, compare, damage, sculpt, checks, model)
+MODULES = (skull, landmarks, naming, pegs, profile, face, refine, compare, damage, sculpt, checks, publish, model)
 
 
 def register() -> None:

@@ -1,17 +1,37 @@
 """Step 4: reconstruct the face and vary it."""
 
-from bpy.types import Context
+from bpy.types import Context, Object, UILayout
 
 from ..engine.anatomy.profile import PROPERTIES
-from ..scene import error_band, face_keys, sliders
+from ..operators.face_drag import is_dragging
+from ..scene import error_band, face_keys, sculpt, shaping, sliders
 from ..scene.case import active_case
-from ..scene.face import face_of
+from ..scene.face import baked_from, face_of
 from ..scene.face_inputs import staleness
 from .base import CasePanel, paragraph
 from .legend import map_button
 from .progress import long_button
 
 FIRST_MODES = 8
+
+
+def slider_column(layout: UILayout, skin: Object) -> UILayout:
+    column = layout.column(align=True)
+    column.enabled = not sculpt.is_detailing(skin)
+    return column
+
+
+def _without_sliders(layout: UILayout, context: Context, skin: Object) -> None:
+    box = layout.box()
+    if baked_from(skin):
+        paragraph(box, context, "This is a baked copy, with no sliders. Reconstruct keeps it, hidden.", "MOD_REMESH")
+        box.operator("cranioface.unbake_face", icon="LOOP_BACK")
+        return
+    box.alert = True
+    what = "was remeshed or edited" if face_keys.is_remeshed(skin) else "has lost its shape keys"
+    paragraph(box, context, f"This face {what}. Reconstruct keeps it, hidden, and makes a new one.", "ERROR")
+    if face_keys.is_remeshed(skin) and not face_keys.is_face(skin):
+        paragraph(box, context, "Remesh drops the fit and the sculpt. Undo it, and press Bake for Remeshing first.")
 
 
 class FacePanel(CasePanel):
@@ -40,13 +60,19 @@ class CRANIOFACE_PT_face(CasePanel):
             paragraph(box, context, stale, "FILE_REFRESH")
         layout.prop(state, "see_through", toggle=True, icon="XRAY")
         map_button(layout, context, "ERROR", "Error Map", error_band.LEGEND)
-        if not face_keys.is_face(skin):
-            paragraph(layout, context, "This face has lost its shape keys. Reconstruct keeps it and makes a new one.")
+        if not face_keys.is_layered(skin):
+            _without_sliders(layout, context, skin)
             return
-        column = layout.column(align=True)
+        if sculpt.is_detailing(skin):
+            paragraph(layout, context, "The sliders wait while you sculpt fine detail.", "INFO")
+        column = slider_column(layout, skin)
         for prop in PROPERTIES:
             if sliders.property_key(skin, prop):
                 column.prop(state, f"shown_{prop}", slider=True)
+        row = layout.row(align=True)
+        row.operator("cranioface.drag_skin", icon="VIEW_PAN", depress=is_dragging())
+        if shaping.held(skin):
+            row.operator("cranioface.release_points", text="", icon="UNPINNED")
         layout.operator("cranioface.reset_sliders", icon="LOOP_BACK")
 
 
@@ -73,7 +99,7 @@ class CRANIOFACE_PT_face_modes(FacePanel):
         meaning = "Raw modes pull the face off the bone." if state.raw_modes else "Other faces that fit this skull."
         paragraph(layout, context, f"{meaning} Values are standard deviations.")
         keys = sliders.mode_keys(state.skin)
-        column = layout.column(align=True)
+        column = slider_column(layout, state.skin)
         for key in keys if state.all_modes else keys[:FIRST_MODES]:
             column.prop(key, "value", text=key.name, slider=True)
         row = layout.row(align=True)

@@ -45,6 +45,18 @@ def spin_icon(image: Floats) -> int:
     return loaded[key].icon_id
 
 
+def portrait_icon(slot: int, image: Floats) -> int:
+    """The icon id of an sRGB picture, whose first row is its lowest. It takes the place of the slot's last."""
+    key, loaded = f"portrait {slot} {hash(image.tobytes())}", _collection()
+    if key not in loaded:
+        for old in [name for name in loaded if name.startswith(f"portrait {slot} ")]:
+            del loaded[old]
+        preview = loaded.new(key)
+        preview.image_size = image.shape[1::-1]
+        preview.image_pixels_float.foreach_set(np.dstack([image, np.ones(image.shape[:2])]).astype("f").ravel())
+    return loaded[key].icon_id
+
+
 def swatch_icon(colour: tuple[float, float, float]) -> int:
     """The icon id of a square of this sRGB colour."""
     key, loaded = f"swatch {colour}", _collection()

@@ -1,8 +1,8 @@
 """Step 5: sculpt on top of the fit."""
 
-from bpy.types import Context
+from bpy.types import Context, Object, UILayout
 
-from ..scene import face_keys, sliders
+from ..scene import face_keys, sculpt, sliders
 from ..scene.case import active_case
 from .face import FacePanel
 
@@ -13,14 +13,27 @@ class CRANIOFACE_PT_sculpt(FacePanel):
 
     def draw(self, context: Context) -> None:
         layout, skin = self.layout, active_case(context).face.skin
-        button = layout.row()
-        button.scale_y = 1.5
-        if skin.mode == "OBJECT":
-            button.operator("cranioface.sculpt", icon="SCULPTMODE_HLT")
-        else:
-            button.operator("object.mode_set", text="Back to Object Mode", icon="OBJECT_DATAMODE").mode = "OBJECT"
+        detail, fine = sculpt.detail_of(skin), sculpt.is_detailing(skin)
+        row = layout.row(align=True)
+        row.scale_y = 1.5
+        row.operator("cranioface.sculpt", icon="SCULPTMODE_HLT", depress=skin.mode == "SCULPT" and not fine)
+        row.operator("cranioface.sculpt_detail", icon="MOD_MULTIRES", depress=fine)
+        if skin.mode != "OBJECT":
+            layout.operator("object.mode_set", text="Back to Object Mode", icon="OBJECT_DATAMODE").mode = "OBJECT"
+        if detail:
+            self.draw_detail(layout.column(align=True), skin)
         if sliders.key_named(skin, face_keys.SCULPT):
             layout.operator("cranioface.clear_sculpt", icon="TRASH")
+        if face_keys.is_layered(skin):
+            layout.operator("cranioface.bake_face", icon="MOD_REMESH")
+
+    def draw_detail(self, column: UILayout, skin: Object) -> None:
+        levels = sculpt.detail_of(skin).total_levels
+        row = column.row(align=True)
+        row.label(text=f"Detail: level {levels} of {sculpt.MOST_LEVELS}")
+        if levels < sculpt.MOST_LEVELS:
+            row.operator("cranioface.sculpt_detail", text="", icon="ADD").levels = levels + 1
+        row.operator("cranioface.clear_detail", text="", icon="TRASH")
 
 
 CLASSES = (CRANIOFACE_PT_sculpt,)

@@ -4,7 +4,7 @@ They move by drivers that Blender evaluates without Python, so a saved file work
 with auto-run off and without the extension.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from string import ascii_letters
 
 import bpy
@@ -24,6 +24,8 @@ _PARTS = (
 )
 # An expression holds 255 characters at most, too few for a term a key, so two channels share the sum.
 _CHANNELS = ("location", "delta_location")
+_MOVES = "cranioface_moves"
+_noted: dict[int, list[tuple[float, ...]]] = {}  # each eye's channels, by its `session_uid`
 
 
 def _ball() -> bpy.types.Mesh:
@@ -63,6 +65,7 @@ def follow(eye: bpy.types.Object, keys: bpy.types.Key, rest: Floats, moves: Mapp
     """Centre the eye at `rest` (3,) plus each named key's value times its move (3,), in millimetres."""
     release(eye)
     names = list(moves)
+    eye[_MOVES] = {name: move.tolist() for name, move in moves.items()}
     for turn, channel in enumerate(_CHANNELS):
         share = dict(zip(ascii_letters, names[turn :: len(_CHANNELS)], strict=False))
         for axis in range(3):
@@ -79,6 +82,27 @@ def follow(eye: bpy.types.Object, keys: bpy.types.Key, rest: Floats, moves: Mapp
                 target.use_fallback_value, target.fallback_value = True, 0.0
                 microns += f"{moves[name][axis] * 1000:+.0f}*{letter}"
             curve.driver.expression = f"({microns})/1000"
+
+
+def moves(eye: bpy.types.Object, names: Sequence[str]) -> Floats:
+    """How far each of these keys moves the eye at a value of 1, (k, 3)."""
+    return np.array([eye[_MOVES].get(name, (0, 0, 0)) for name in names], float)
+
+
+def _driven(skin: bpy.types.Object) -> list[bpy.types.Object]:
+    return [eye for eye in skin.children if _MOVES in eye and eye.animation_data and eye.animation_data.drivers]
+
+
+def note_places(skin: bpy.types.Object) -> None:
+    for eye in _driven(skin):
+        _noted[eye.session_uid] = [getattr(eye, channel)[:] for channel in _CHANNELS]
+
+
+def leave_where_noted(skin: bpy.types.Object) -> None:
+    for eye in _driven(skin):
+        if eye.session_uid in _noted:
+            release(eye)
+            eye.location, eye.delta_location = _noted[eye.session_uid]
 
 
 def release(eye: bpy.types.Object) -> None:

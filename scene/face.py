@@ -1,16 +1,17 @@
 """Puts a reconstruction into the scene, without losing what the artist has done to the last one."""
 
+import re
 from collections.abc import Collection
 from typing import TYPE_CHECKING
 
 import bpy
-import numpy as np
 from bpy.types import Object
 from mathutils import Matrix
 
 from ..engine.anatomy.profile import PROPERTIES
 from ..engine.base import Floats
-from . import error_band, eyes, face_keys, face_materials, heat_map, sliders
+from ..engine.refine.features import feature_shapes
+from . import error_band, eyes, face_keys, face_materials, heat_map, sculpt, sliders, variants
 from .case import Case, case_collection, case_frame
 from .objects import alive, fill
 
@@ -18,6 +19,9 @@ if TYPE_CHECKING:
     from ..engine.fit.result import Reconstruction
 
 _EYES = {"eye_left": "Left Eye", "eye_right": "Right Eye"}
+_PARTS = ("skin", *_EYES)
+_BAKED_FROM = "cranioface_baked_from"
+_VOXEL_MM = 1.0  # Remesh counts in the mesh's units, where its default of 0.1 would exhaust the memory
 
 
 def face_of(case: Case) -> Object | None:
@@ -44,13 +48,13 @@ def show_face(case: Case, result: "Reconstruction", changed: Collection[str]) ->
     skin.matrix_basis = Matrix(result.pose.tolist())
 
     face_keys.restore_names(skin)
-    varied = None if "raw_modes" in changed else _mode_offsets(skin)
+    varied = None if "raw_modes" in changed else variants.variation(skin)
     steps = {name: (result.per_unit[prop], step) for prop, (name, step) in sliders.PROPERTY_KEYS.items()}
     steps |= {sliders.mode_name(index): (mode, 1.0) for index, mode in enumerate(result.modes)}
-    face_keys.write(skin, result.face.skin, {name: shape.skin * step for name, (shape, step) in steps.items()})
+    changes = {name: shape.skin * step for name, (shape, step) in steps.items()}
+    face_keys.write(skin, result.face.skin, changes | feature_shapes(result.topology))
     sliders.calibrate(skin, result.properties, len(result.modes))
-    for key, value in zip(sliders.mode_keys(skin), _mode_values(result, varied), strict=True):
-        key.value = value
+    variants.carry_over(case.face, varied)
     for prop in set(PROPERTIES).intersection(changed):
         sliders.show(skin, prop, result.properties[prop])
 
@@ -64,6 +68,7 @@ def show_face(case: Case, result: "Reconstruction", changed: Collection[str]) ->
 def _new_skin(case: Case, result: "Reconstruction") -> Object:
     mesh = bpy.data.meshes.new("Face")
     fill(mesh, result.average.skin, result.topology.quads)
+    mesh.remesh_voxel_size = _VOXEL_MM
     face_materials.paint(mesh, result.topology.quads, result.topology.regions)
     skin = bpy.data.objects.new("Face", mesh)
     skin.lock_location = skin.lock_rotation = skin.lock_scale = (True, True, True)
@@ -85,48 +90,89 @@ def _obstacle(skin: Object, result: "Reconstruction") -> str | None:
 
 
 def _set_aside_if_unfit(case: Case, result: "Reconstruction") -> list[str]:
-    state, skin = case.face, case.face.skin
+    skin = case.face.skin
     if skin is None:
         return []
+    layered = baked_from(skin)
     if not alive(skin):
         note = "The earlier face was deleted, so this is a new one."
+        if layered:
+            note = "The baked face was deleted, so this is the one it was baked from."
         for eye in face_objects(case):
             bpy.data.objects.remove(eye)
+    elif layered:
+        note = f'This is the face from before the bake. The baked one is kept, hidden, as "{_set_aside(case)}".'
     elif obstacle := _obstacle(skin, result):
-        heat_map.hide(skin)
         note = f'This is a new face. The earlier one is kept, hidden, as "{_set_aside(case)}": {obstacle}.'
     else:
         return []
-    state.skin = state.eye_left = state.eye_right = None
-    return [note]
+    _take_up(case, layered)
+    return [note, *_set_aside_if_unfit(case, result)]
 
 
-def _set_aside(case: Case) -> str:
+def _take_up(case: Case, parts: dict[str, Object]) -> None:
+    """Make these the case's face and eyes, and show them."""
+    for pointer in _PARTS:
+        setattr(case.face, pointer, parts.get(pointer))
+    for obj in parts.values():
+        obj.name = re.sub(r" \(before bake\)(\.\d+)?$", "", obj.name)
+        _set_hidden(obj, False)
+
+
+def _set_hidden(obj: Object, hidden: bool) -> None:
+    obj.hide_render = hidden
+    if obj.name in bpy.context.view_layer.objects:
+        obj.hide_set(hidden)
+
+
+def bake(case: Case) -> None:
+    """Put a copy of the face as it shows, with no keys or modifiers, in its place. The face itself is kept, hidden."""
+    parts = {pointer: obj for pointer in _PARTS if (obj := alive(getattr(case.face, pointer)))}
+    skin = parts["skin"]
+    heat_map.hide(skin)
+    with sculpt.full_detail(skin):
+        mesh = bpy.data.meshes.new_from_object(skin.evaluated_get(bpy.context.evaluated_depsgraph_get()))
+    copies = {pointer: obj.copy() for pointer, obj in parts.items()}
+    names = [obj.name for obj in parts.values()]
+    _set_aside(case, "before bake")
+    baked = copies["skin"]
+    baked.modifiers.clear()
+    baked.data, baked[_BAKED_FROM] = mesh, parts
+    for name, copy in zip(names, copies.values(), strict=True):
+        copy.name = name
+        case_collection(case).objects.link(copy)
+        if copy != baked:
+            eyes.release(copy)
+            copy.parent, copy.matrix_parent_inverse = baked, Matrix()
+    _take_up(case, copies)
+    face_materials.set_see_through(baked, case.face.see_through)
+
+
+def baked_from(skin: Object) -> dict[str, Object]:
+    """The face and eyes that a baked face was made from, unless that face was deleted."""
+    parts = {pointer: obj for pointer, obj in skin.get(_BAKED_FROM, {}).items() if alive(obj)}
+    return parts if "skin" in parts else {}
+
+
+def unbake(case: Case) -> str:
+    """Return to the face from before the bake. Gives the name under which the baked one is kept."""
+    parts, name = baked_from(case.face.skin), _set_aside(case)
+    _take_up(case, parts)
+    face_materials.set_see_through(case.face.skin, case.face.see_through)
+    return name
+
+
+def _set_aside(case: Case, label: str = "earlier") -> str:
     """Hide the face and its eyes under new names, and return the face's."""
     skin = case.face.skin
+    heat_map.hide(skin)
     face_materials.set_see_through(skin, False)
     for obj in face_objects(case):
         if obj != skin and not face_keys.is_face(skin):
             eyes.release(obj)
-        obj.name = f"{obj.name} (earlier)"
-        obj.hide_render = True
-        if obj.name in bpy.context.view_layer.objects:
-            obj.hide_set(True)
+        obj.name = f"{obj.name} ({label})"
+        _set_hidden(obj, True)
     return skin.name
-
-
-def _mode_offsets(skin: Object) -> Floats | None:
-    """What the mode sliders add to the face, (n, 3), if any is moved."""
-    moved = [key.value * face_keys.offsets(key) for key in sliders.mode_keys(skin) if key.value]
-    return np.sum(moved, axis=0) if moved else None
-
-
-def _mode_values(result: "Reconstruction", varied: Floats | None) -> Floats:
-    """The slider values that come nearest to the same variation. A refit may turn, reorder or flip the modes."""
-    if varied is None or not result.modes:
-        return np.zeros(len(result.modes))
-    modes = np.array([mode.skin.ravel() for mode in result.modes], float)
-    return np.linalg.lstsq(modes @ modes.T, modes @ varied.ravel(), rcond=1e-8)[0].round(3)
 
 
 def _place_eyes(case: Case, result: "Reconstruction", moves: dict[str, Floats]) -> None:

@@ -1,4 +1,4 @@
-"""The layers of a face: `Basis`, `Fit`, `Sculpt`, one shape key a property and one a mode.
+"""The layers of a face: `Basis`, `Fit`, `Sculpt`, and one shape key a property, mode and feature.
 
 The fit's keys are locked, and their checksums are kept, so that a refit can tell whether
 it is about to overwrite anything that an artist made.
@@ -13,7 +13,7 @@ from ..engine.base import Floats, Ints
 from . import sliders
 
 BASIS, FIT, SCULPT = "Basis", "Fit", "Sculpt"
-_CHECKSUMS = "cranioface_keys"
+_CHECKSUMS, _SIZE = "cranioface_keys", "cranioface_size"
 
 
 def points(key: bpy.types.ShapeKey) -> Floats:
@@ -31,13 +31,42 @@ def set_points(key: bpy.types.ShapeKey, values: Floats) -> None:
     key.points.foreach_set("co", np.ascontiguousarray(values, np.float32).ravel())
 
 
-def _checksum(key: bpy.types.ShapeKey) -> str:
+def checksum(key: bpy.types.ShapeKey) -> str:
     return f"{zlib.crc32(points(key).tobytes()):08x}"
 
 
 def is_face(candidate: bpy.types.Object | None) -> bool:
     """Whether the object is a reconstructed face, or a copy of one, that still has shape keys."""
-    return bool(candidate and candidate.type == "MESH" and candidate.get(_CHECKSUMS) and candidate.data.shape_keys)
+    return was_face(candidate) and bool(candidate.data.shape_keys)
+
+
+def was_face(candidate: bpy.types.Object | None) -> bool:
+    return bool(candidate and candidate.type == "MESH" and candidate.get(_CHECKSUMS))
+
+
+def is_layered(skin: bpy.types.Object) -> bool:
+    """Whether the face still has its keys and its mesh. Quick enough for every redraw, unlike `has_topology`."""
+    return is_face(skin) and not is_remeshed(skin)
+
+
+def is_remeshed(skin: bpy.types.Object) -> bool:
+    return skin.type != "MESH" or skin.use_dynamic_topology_sculpting or list(skin.get(_SIZE, ())) != _size(skin)
+
+
+def _size(skin: bpy.types.Object) -> list[int]:
+    return [len(skin.data.vertices), len(skin.data.polygons)]
+
+
+def fit_mark(skin: bpy.types.Object) -> str:
+    """Differs from one fit to another."""
+    return "".join(skin[_CHECKSUMS].values())
+
+
+def mixed(skin: bpy.types.Object) -> Floats:
+    """The skin (n, 3) as its keys shape it now, before any modifier."""
+    keys = skin.data.shape_keys
+    used = (key for key in keys.key_blocks if key.value and not key.mute)
+    return sum((key.value * offsets(key) for key in used), points(keys.reference_key).astype(float))
 
 
 def belongs_to_fit(skin: bpy.types.Object, key: bpy.types.ShapeKey) -> bool:
@@ -56,7 +85,7 @@ def has_topology(skin: bpy.types.Object, quads: Ints) -> bool:
 def edited_key(skin: bpy.types.Object) -> str | None:
     """The name of a key of the fit whose shape has changed since, if there is one."""
     blocks = skin.data.shape_keys.key_blocks
-    changed = (name for name, was in skin[_CHECKSUMS].items() if name in blocks and _checksum(blocks[name]) != was)
+    changed = (name for name, was in skin[_CHECKSUMS].items() if name in blocks and checksum(blocks[name]) != was)
     return next(changed, None)
 
 
@@ -66,7 +95,7 @@ def restore_names(skin: bpy.types.Object) -> None:
     missing = {was: name for name, was in skin[_CHECKSUMS].items() if name not in keys.key_blocks}
     for key in keys.key_blocks if missing else ():
         if key.lock_shape and key.name != SCULPT and not belongs_to_fit(skin, key):
-            key.name = missing.pop(_checksum(key), key.name)
+            key.name = missing.pop(checksum(key), key.name)
 
 
 def _added(skin: bpy.types.Object, name: str, value: float) -> bpy.types.ShapeKey:
@@ -89,7 +118,7 @@ def start(skin: bpy.types.Object) -> None:
     _added(skin, BASIS, 0.0).lock_shape = True
     _added(skin, FIT, 1.0)
     sculpt_key(skin)
-    skin[_CHECKSUMS] = {}
+    skin[_CHECKSUMS], skin[_SIZE] = {}, _size(skin)
     skin.use_shape_key_edit_mode = True  # or Edit Mode would show the sculpt on the average head
 
 
@@ -100,12 +129,12 @@ def write(skin: bpy.types.Object, face: Floats, changes: dict[str, Floats]) -> N
     for name in set(skin[_CHECKSUMS].keys()) - {FIT, keys.reference_key.name, *changes}:
         if unused := keys.key_blocks.get(name):
             skin.shape_key_remove(unused)
-    checksums = {keys.reference_key.name: _checksum(keys.reference_key)}
+    checksums = {keys.reference_key.name: checksum(keys.reference_key)}
     for name, change in {FIT: face - basis, **changes}.items():
         key = keys.key_blocks.get(name) or _added(skin, name, 0.0)
         set_points(key, basis + change)
         key.relative_key, key.vertex_group, key.mute, key.lock_shape = keys.reference_key, "", False, True
-        checksums[name] = _checksum(key)
+        checksums[name] = checksum(key)
     keys.key_blocks[FIT].value = 1.0
     skin[_CHECKSUMS] = checksums
     skin.show_only_shape_key = False

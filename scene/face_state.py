@@ -3,11 +3,12 @@
 from typing import Any
 
 import bpy
-from bpy.props import BoolProperty, EnumProperty, FloatProperty, PointerProperty, StringProperty
+from bpy.props import BoolProperty, CollectionProperty, EnumProperty, FloatProperty, PointerProperty, StringProperty
 
 from ..engine.anatomy.profile import AGE_LIMITS, BMI_LIMITS, SLIDER_RANGES, Estimate, Profile
 from ..engine.fit.methods import DEFAULT_METHOD, METHODS
 from . import face_materials, heat_map, sliders
+from .variants import Variant
 
 _KINDS = (
     ("UNKNOWN", "Unknown", "Let the bone suggest it"),
@@ -82,6 +83,7 @@ class FaceState(bpy.types.PropertyGroup):
     notes: StringProperty(description="What the last fit had to say, one note a line")
     damage: StringProperty(description="What the last fit found missing, one sentence a line")
     fitted_from: StringProperty(description="The inputs of the last fit, as JSON")
+    variants: CollectionProperty(type=Variant)
 
     shown_bmi: _slider("bmi", "BMI", "The same person at another body mass index, in kg/m²", 1)
     shown_age: _slider("age", "Age", "The same person at another age, in years", 0)
@@ -97,4 +99,7 @@ class FaceState(bpy.types.PropertyGroup):
         return {"UNKNOWN": None, "VALUE": value, "RANGE": (low, high)}[getattr(self, f"{prop}_kind")]
 
 
-CLASSES = (FaceState,)
+CLASSES = (
+    Variant,
+    FaceState,
+)

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
-from bpy.types import Context
+from bpy.types import Context, Object
 
 from ..engine.base import Floats, Refusal
 from ..engine.geometry.rigid import transformed
@@ -30,23 +30,27 @@ def case_ray(case: Case, origin: Floats, direction: Floats) -> Ray:
     return Ray(transformed(origin, into), direction / np.linalg.norm(direction))
 
 
+def first_hit(context: Context, obj: Object, origin: Floats, direction: Floats) -> Floats | None:
+    """Where a ray in the object's own space first meets it, if it is visible."""
+    if not obj.visible_get():
+        return None
+    direction = direction / np.linalg.norm(direction)
+    # An orthographic ray starts so far off that single precision would miss by tenths of a millimetre.
+    corners = np.array(obj.bound_box)
+    origin = origin + direction * max(((corners - origin) @ direction).min() - np.ptp(corners) / 10, 0)
+    found, point, _, _ = obj.ray_cast(origin.tolist(), direction.tolist(), depsgraph=context.evaluated_depsgraph_get())
+    return np.array(point) if found else None
+
+
 def bone_under(context: Context, case: Case, ray: Ray) -> Hit | None:
     """Where the ray first meets visible bone. It passes through the face and the pegs."""
     hits = []
     for obj in skull_objects(case):
-        if not obj.visible_get():
-            continue
         out = relative(obj, case_frame(case))
         into = np.linalg.inv(out)
-        origin, direction = transformed(ray.origin, into), into[:3, :3] @ ray.direction
-        direction /= np.linalg.norm(direction)
-        # An orthographic ray starts so far off that single precision would miss by tenths of a millimetre.
-        corners = np.array(obj.bound_box)
-        origin += direction * max(((corners - origin) @ direction).min() - np.ptp(corners) / 10, 0)
-        graph = context.evaluated_depsgraph_get()
-        found, point, _, _ = obj.ray_cast(origin.tolist(), direction.tolist(), depsgraph=graph)
-        if found:
-            hits.append(Hit(transformed(np.array(point), out), obj == case.jaw))
+        point = first_hit(context, obj, transformed(ray.origin, into), into[:3, :3] @ ray.direction)
+        if point is not None:
+            hits.append(Hit(transformed(point, out), obj == case.jaw))
     return min(hits, key=lambda hit: float(hit.point @ ray.direction), default=None)
 
 

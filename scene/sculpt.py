@@ -1,10 +1,15 @@
-"""Keeps the artist's strokes in the `Sculpt` key, which no refit touches."""
+"""Keeps the artist's strokes in the `Sculpt` key and in a Multires modifier, which no refit touches."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 import bpy
 from bpy.app.handlers import persistent
 
 from ..engine.base import Refusal
-from . import face_keys
+from . import eyes, face_keys
+
+MOST_LEVELS = 3  # a million vertices
 
 
 def activate_key(skin: bpy.types.Object) -> None:
@@ -12,8 +17,61 @@ def activate_key(skin: bpy.types.Object) -> None:
     skin.active_shape_key_index = skin.data.shape_keys.key_blocks.find(key.name)
 
 
-def enter(context: bpy.types.Context, skin: bpy.types.Object) -> None:
-    """From Object Mode, open Sculpt Mode on the face, with the `Sculpt` key active and shown in full."""
+def detail_of(skin: bpy.types.Object) -> bpy.types.MultiresModifier | None:
+    return next((modifier for modifier in skin.modifiers if isinstance(modifier, bpy.types.MultiresModifier)), None)
+
+
+def is_detailing(skin: bpy.types.Object) -> bool:
+    """Whether strokes go to Multires now. Its undo steps hold positions, so no slider may move under them."""
+    detail = detail_of(skin)
+    return bool(skin.mode == "SCULPT" and detail and detail.show_viewport and detail.sculpt_levels)
+
+
+@contextmanager
+def full_detail(skin: bpy.types.Object) -> Iterator[None]:
+    """While this lasts, the evaluated face has its fine detail even if the artist has hidden that for speed."""
+    if (detail := detail_of(skin)) is None:
+        yield
+        return
+    was = detail.show_viewport, detail.levels
+    detail.show_viewport, detail.levels = True, detail.total_levels
+    try:
+        yield
+    finally:
+        detail.show_viewport, detail.levels = was
+
+
+def enter(context: bpy.types.Context, skin: bpy.types.Object, levels: int = 0) -> None:
+    """From Object Mode, open Sculpt Mode on the face, with the `Sculpt` key active and shown in full.
+
+    With `levels`, the strokes go to Multires instead, which gets that many levels if it has fewer.
+    """
+    reveal(context, skin)
+    if face_keys.is_face(skin):
+        activate_key(skin)
+        key = skin.active_shape_key
+        key.value, key.mute, key.lock_shape = 1.0, False, False
+        skin.show_only_shape_key = False
+    if levels:
+        _subdivide(skin, levels)
+    elif detail := detail_of(skin):
+        detail.sculpt_levels = 0
+    bpy.ops.object.mode_set(mode="SCULPT")
+
+
+def _subdivide(skin: bpy.types.Object, levels: int) -> None:
+    if detail_of(skin) is None:
+        skin.modifiers.new("Fine Detail", "MULTIRES")
+        skin.modifiers.move(len(skin.modifiers) - 1, 0)
+    detail = detail_of(skin)
+    detail.show_viewport = True
+    for _ in range(levels - detail.total_levels):
+        bpy.ops.object.multires_subdivide(modifier=detail.name, mode="CATMULL_CLARK")
+    detail.levels = detail.sculpt_levels = detail.render_levels = detail.total_levels
+
+
+def reveal(context: bpy.types.Context, skin: bpy.types.Object) -> None:
+    """Show the face and make it the only selected object."""
     if skin.name not in context.view_layer.objects:
         raise Refusal("The face's collection is switched off in this view layer. Tick it in the Outliner.")
     hidden = skin.hide_viewport, skin.hide_get()
@@ -27,12 +85,6 @@ def enter(context: bpy.types.Context, skin: bpy.types.Object) -> None:
         other.select_set(False)
     skin.select_set(True)
     context.view_layer.objects.active = skin
-    if face_keys.is_face(skin):
-        activate_key(skin)
-        key = skin.active_shape_key
-        key.value, key.mute, key.lock_shape = 1.0, False, False
-        skin.show_only_shape_key = False
-    bpy.ops.object.mode_set(mode="SCULPT")
 
 
 def clear(skin: bpy.types.Object) -> None:
@@ -53,9 +105,21 @@ def _guard(_scene: bpy.types.Scene, depsgraph: bpy.types.Depsgraph) -> None:
         activate_key(skin)
 
 
+@persistent
+def _keep_eyes(_scene: bpy.types.Scene, depsgraph: bpy.types.Depsgraph) -> None:
+    """Once the keys are applied, the eyes have nothing to follow and would jump to the average head's."""
+    skin = depsgraph.view_layer.objects.active
+    if face_keys.is_face(skin):
+        eyes.note_places(skin)
+    elif face_keys.was_face(skin) and not face_keys.is_remeshed(skin):
+        eyes.leave_where_noted(skin)
+
+
 def attach() -> None:
+    bpy.app.handlers.depsgraph_update_post.append(_keep_eyes)
     bpy.app.handlers.depsgraph_update_post.append(_guard)
 
 
 def detach() -> None:
+    bpy.app.handlers.depsgraph_update_post.remove(_keep_eyes)
     bpy.app.handlers.depsgraph_update_post.remove(_guard)

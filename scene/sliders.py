@@ -5,6 +5,7 @@ from collections.abc import Mapping
 import bpy
 
 from ..engine.anatomy.profile import SLIDER_RANGES
+from ..engine.refine.features import FEATURES
 
 # Each property's key, and the units that a key value of 1 adds. Blender limits key values to ±10.
 PROPERTY_KEYS = {"bmi": ("BMI +10", 10.0), "age": ("Age +10 years", 10.0), "sex": ("Sex", 1.0)}
@@ -14,6 +15,10 @@ _FITTED = "cranioface_properties"
 
 def mode_name(index: int) -> str:
     return f"Mode {index + 1:02}"
+
+
+def is_mode(name: str) -> bool:
+    return name.startswith("Mode ")
 
 
 def key_named(skin: bpy.types.Object | None, name: str) -> bpy.types.ShapeKey | None:
@@ -27,8 +32,22 @@ def mode_keys(skin: bpy.types.Object) -> list[bpy.types.ShapeKey]:
     return [key for key in keys if key]
 
 
+def feature_keys(skin: bpy.types.Object) -> list[bpy.types.ShapeKey]:
+    return [key for feature in FEATURES if (key := key_named(skin, feature.name))]
+
+
+def open_keys(skin: bpy.types.Object) -> list[bpy.types.ShapeKey]:
+    """The sliders for what neither bone nor profile tells: the modes, then the features."""
+    return mode_keys(skin) + feature_keys(skin)
+
+
 def property_key(skin: bpy.types.Object | None, prop: str) -> bpy.types.ShapeKey | None:
     return key_named(skin, PROPERTY_KEYS[prop][0])
+
+
+def fitted(skin: bpy.types.Object, prop: str) -> float:
+    """The BMI, age or sex of the face as fitted."""
+    return skin[_FITTED][prop]
 
 
 def shown(skin: bpy.types.Object | None, prop: str) -> float:
@@ -48,6 +67,9 @@ def calibrate(skin: bpy.types.Object, fitted: Mapping[str, float], mode_count: i
     skin["cranioface_modes"] = mode_count
     for key in mode_keys(skin):
         _limit(key, -MODE_LIMIT, MODE_LIMIT)
+    for feature in FEATURES:
+        if key := key_named(skin, feature.name):
+            _limit(key, feature.low, 1.0)
     for prop, (name, step) in PROPERTY_KEYS.items():
         if key := key_named(skin, name):
             low, high = ((end - fitted[prop]) / step for end in SLIDER_RANGES[prop])
@@ -64,6 +86,6 @@ def _limit(key: bpy.types.ShapeKey, low: float, high: float) -> None:
 
 def reset(skin: bpy.types.Object) -> None:
     """Return to the fitted face. The sculpt and the artist's own keys stay as they are."""
-    for key in (*mode_keys(skin), *(property_key(skin, prop) for prop in PROPERTY_KEYS)):
+    for key in (*open_keys(skin), *(property_key(skin, prop) for prop in PROPERTY_KEYS)):
         if key:
             key.value = 0.0

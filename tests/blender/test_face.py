@@ -15,6 +15,7 @@ from cranioface.engine.fit.reconstruct import reconstruct
 from cranioface.engine.formats.mesh_files import read_mesh
 from cranioface.engine.geometry.rigid import transformed
 from cranioface.engine.model.file import default_model, write_model
+from cranioface.engine.refine.features import FEATURES
 
 bpy = pytest.importorskip("bpy")
 
@@ -106,7 +107,7 @@ def test_the_face_is_the_engines_in_layers(example):
     result, skin = by_engine(Profile("female", 31, (19, 24))), state().skin
     assert result.method == "whole-bone"
     assert [key.name for key in keys()][:7] == ["Basis", "Fit", "Sculpt", "BMI +10", "Age +10 years", "Sex", "Mode 01"]
-    assert len(keys()) == 6 + len(result.modes)
+    assert len(keys()) == 6 + len(result.modes) + len(FEATURES)
     assert [key.name for key in keys() if not key.lock_shape] == ["Sculpt"] == [skin.active_shape_key.name]
     np.testing.assert_allclose(face_keys.points(keys()["Basis"]), result.average.skin, atol=1e-3)
     np.testing.assert_allclose(shown(), result.face.skin, atol=1e-2)
@@ -371,7 +372,7 @@ def test_another_model_keeps_the_sculpt_if_it_has_the_same_mesh(fitted, tmp_path
     ops.reconstruct()
     result = by_engine(model=small)
     assert state().skin == skin
-    assert len(keys()) == 6 + len(result.modes) < 46
+    assert len(keys()) - len(FEATURES) == 6 + len(result.modes) < 46
     np.testing.assert_allclose(shown(), result.face.skin + stroke, atol=0.05)
 
     turned = replace(small.topology, cage_quads=np.roll(small.topology.cage_quads, 1, axis=1))

@@ -1,0 +1,87 @@
+"""Under the Face panel: features, alternatives and variants."""
+
+from itertools import groupby
+
+from bpy.types import Context
+
+from ..engine.refine.features import FEATURES
+from ..scene import alternatives, face_keys, sliders, variants
+from ..scene.case import active_case
+from .base import paragraph
+from .face import FacePanel, slider_column
+from .pictures import portrait_icon
+from .progress import long_button
+
+SHEET_COLUMNS = 2
+# In pixels at a UI scale of 1: the height of a row, and what the sidebar keeps for its tabs and margins.
+ROW_PIXELS, MARGIN_PIXELS = 20, 56
+
+
+class RefinePanel(FacePanel):
+    bl_parent_id = "CRANIOFACE_PT_face"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        return super().poll(context) and face_keys.is_layered(active_case(context).face.skin)
+
+
+class CRANIOFACE_PT_features(RefinePanel):
+    bl_label = "Features"
+
+    def draw(self, context: Context) -> None:
+        layout, skin = self.layout, active_case(context).face.skin
+        present = [feature for feature in FEATURES if sliders.key_named(skin, feature.name)]
+        if not present:
+            paragraph(layout, context, "This face has no feature sliders. They need a model on the built-in mesh.")
+        for group, features in groupby(present, lambda feature: feature.group):
+            column = slider_column(layout, skin)
+            column.label(text=group)
+            for feature in features:
+                column.prop(sliders.key_named(skin, feature.name), "value", text=feature.label, slider=True)
+
+
+class CRANIOFACE_PT_alternatives(RefinePanel):
+    bl_label = "Alternatives"
+
+    def draw(self, context: Context) -> None:
+        layout, skin = self.layout, active_case(context).face.skin
+        sheet, picked = alternatives.sheet_of(skin), alternatives.picked(skin)
+        if sheet is None:
+            long_button(layout, "cranioface.show_alternatives", icon="COMMUNITY")
+            return
+        room = context.region.width / context.preferences.system.ui_scale - MARGIN_PIXELS
+        grid = layout.grid_flow(row_major=True, columns=SHEET_COLUMNS, even_columns=True, align=True)
+        for slot, picture in enumerate(sheet.pictures):
+            cell, number = grid.column(align=True), sheet.first + slot
+            cell.template_icon(portrait_icon(slot, picture), scale=room / SHEET_COLUMNS / ROW_PIXELS)
+            cell.operator("cranioface.pick_alternative", text=f"Use {number}", depress=picked == number).number = number
+        row = layout.row(align=True)
+        earlier = row.row(align=True)
+        earlier.enabled = sheet.first > 1
+        pages = ((earlier, "Earlier", "TRIA_LEFT", -1), (row, "More", "TRIA_RIGHT", 1))
+        for place, text, icon, turn in pages:
+            button = place.operator("cranioface.show_alternatives", text=text, icon=icon)
+            button.first = max(sheet.first + turn * alternatives.PER_SHEET, 1)
+        if not alternatives.is_current(skin, sheet):
+            button = layout.operator("cranioface.show_alternatives", text="Redraw", icon="FILE_REFRESH")
+            button.first = sheet.first
+        layout.operator("cranioface.pick_alternative", text="Back to the Fit", icon="LOOP_BACK").number = 0
+
+
+class CRANIOFACE_PT_variants(RefinePanel):
+    bl_label = "Variants"
+
+    def draw(self, context: Context) -> None:
+        layout, state = self.layout, active_case(context).face
+        shown, column = variants.shown(state), layout.column(align=True)
+        for index, variant in enumerate(state.variants):
+            row, on = column.row(align=True), variant == shown
+            eye = "HIDE_OFF" if on else "HIDE_ON"
+            row.operator("cranioface.show_variant", text="", icon=eye, depress=on).index = index
+            row.prop(variant, "name", text="")
+            row.operator("cranioface.remove_variant", text="", icon="X").index = index
+        layout.operator("cranioface.keep_variant", icon="ADD")
+
+
+CLASSES = (CRANIOFACE_PT_features, CRANIOFACE_PT_alternatives, CRANIOFACE_PT_variants)

@@ -1,0 +1,251 @@
+"""Features, alternatives, variants, dragging and fine detail, and that none of them destroys another."""
+
+import json
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from cranioface.engine.fit.reconstruct import reconstruct
+from cranioface.engine.geometry.rigid import transformed
+from cranioface.engine.model.file import default_model
+from cranioface.engine.refine.features import FEATURES, feature_shapes
+
+bpy = pytest.importorskip("bpy")
+
+from mathutils.bvhtree import BVHTree  # noqa: E402
+from test_face import activate, apply_keys, bump, case, eye_centres, keys, move_chin, remesh, shown, state  # noqa: E402
+from unchanged import refused  # noqa: E402
+
+from cranioface.scene import alternatives, face, face_keys, sculpt, shaping, sliders, variants  # noqa: E402
+from cranioface.scene.case import bone_mesh, case_frame, case_landmarks  # noqa: E402
+from cranioface.scene.objects import mesh_of, relative, world_of  # noqa: E402
+
+ops = bpy.ops.cranioface
+PLACES = default_model().topology.skin_landmarks | default_model().topology.skin_over
+
+
+@pytest.fixture(scope="module")
+def saved(tmp_path_factory):
+    bpy.ops.wm.read_homefile(use_empty=True)
+    ops.load_example()
+    ops.reconstruct()
+    path = str(tmp_path_factory.mktemp("refining") / "fitted.blend")
+    bpy.ops.wm.save_as_mainfile(filepath=path, compress=False)
+    return path
+
+
+@pytest.fixture(autouse=True)
+def fitted(saved, empty_scene):
+    bpy.ops.wm.open_mainfile(filepath=saved)
+
+
+def drag(place, move, *flags):
+    point = face_keys.mixed(state().skin)[PLACES[place]]
+    location, target = transformed(np.array([point, point + move]), world_of(state().skin))
+    ops.drag_skin(*flags, location=location, target=target)
+
+
+def reopen(folder):
+    bpy.ops.wm.save_as_mainfile(filepath=str(folder / "case.blend"), compress=False)
+    bpy.ops.wm.open_mainfile(filepath=str(folder / "case.blend"))
+
+
+def test_a_feature_moves_the_skin_within_its_range_and_outlasts_a_refit():
+    fit, eyes = shown(), eye_centres()
+    shapes = feature_shapes(default_model().topology)
+    keys()["Jowls"].value, keys()["Lid Tilt"].value = -5, 0.5
+    expected = fit - 0.3 * shapes["Jowls"] + 0.5 * shapes["Lid Tilt"]
+    np.testing.assert_allclose(shown(), expected, atol=0.01)
+    np.testing.assert_allclose(eye_centres(), eyes, atol=1e-3)
+    ops.reconstruct()
+    np.testing.assert_allclose(shown(), expected, atol=0.01)
+    ops.reset_sliders()
+    np.testing.assert_allclose(shown(), fit, atol=0.01)
+    assert len(sliders.feature_keys(state().skin)) == len(FEATURES)
+
+
+def test_a_dragged_point_arrives_and_is_held_until_it_is_let_go():
+    fit, tip = shown(), PLACES["pronasale"]
+    drag("pronasale", (0, -2, 2))
+    drag("subnasale", (0, 0, -1))
+    np.testing.assert_allclose((shown() - fit)[tip], (0, -2, 2), atol=0.1)
+    drag("pronasale", (0, 1, 0))
+    assert shaping.held(state().skin) == [PLACES["subnasale"], tip]
+    ops.release_points()
+    before = shown()
+    drag("subnasale", (0, 0, -1))
+    assert np.linalg.norm((shown() - before)[tip]) > 0.3
+
+
+@pytest.mark.parametrize(("place", "move"), [("rhinion", (0, 30, -10)), ("zygion_left", (-30, 0, 0))])
+def test_no_drag_brings_bone_through_the_skin(place, move):
+    bone = bone_mesh(case()).transformed(relative(case_frame(case()), state().skin))
+    tree = BVHTree.FromPolygons(bone.vertices.tolist(), bone.triangles.tolist())
+    outer = np.flatnonzero(default_model().topology.regions["face"])[::3]
+
+    def depths():
+        points = mesh_of(state().skin, np.eye(4)).vertices[outer]
+        return np.array([tree.find_nearest(point)[3] for point in points.tolist()])
+
+    state().shown_bmi = 18
+    before = depths()
+    for _ in range(3):
+        drag(place, move)
+    assert (depths() - before).min() < -0.5
+    assert (depths() > np.minimum(before, 2) - 0.6).all()
+
+
+def test_a_drag_that_cannot_be_done_is_refused():
+    refused("Give a location and a target", ops.drag_skin, location=(0, 0, 0))
+    refused("mm from the skin", ops.drag_skin, location=(1, 1, 1), target=(0, 0, 0))
+    refused("no such variant. This face has none", ops.show_variant, name="Thin")
+    state().raw_modes = True
+    refused("Raw Modes off", ops.pick_alternative, number=1)
+    assert not variants.moved(state().skin)
+
+
+def test_the_sheet_changes_nothing_and_a_pick_is_repeatable_and_keeps_unsaved_work():
+    state().shown_bmi = 30
+    fit = shown()
+    keys()["Mouth Width"].value = 0.7
+    own = shown()
+    ops.show_alternatives(first=7)
+    sheet = alternatives.sheet_of(state().skin)
+    np.testing.assert_array_equal(shown(), own)
+    assert len({picture.tobytes() for picture in sheet.pictures}) == alternatives.PER_SHEET
+    ops.pick_alternative(number=8)
+    eighth = shown()
+    assert 0.5 < np.linalg.norm(eighth - fit, axis=1).mean() < 5
+    ops.pick_alternative(number=9)
+    ops.pick_alternative(number=8)
+    np.testing.assert_allclose(shown(), eighth, atol=0.01)
+    assert alternatives.picked(state().skin) == 8 and alternatives.is_current(state().skin, sheet)
+    ops.pick_alternative(number=0)
+    np.testing.assert_allclose(shown(), fit, atol=0.01)
+    assert state().variants.keys() == ["Unnamed 1"]
+    ops.show_variant(index=0)
+    np.testing.assert_allclose(shown(), own, atol=0.01)
+    state().shown_age = 23
+    assert not alternatives.is_current(state().skin, sheet)
+
+
+def test_a_variant_keeps_its_look_through_fits_with_other_modes():
+    keys()["Mode 01"].value, keys()["Mode 30"].value, keys()["Ear Size"].value, state().shown_bmi = 2, -1, 1, 31
+    look = shown()
+    ops.keep_variant(name="Heavy")
+    refused("already", ops.keep_variant, name="Heavy")
+    ops.reset_sliders()
+    result = reconstruct(bone_mesh(case()), case_landmarks(case()))
+    face.show_face(case(), replace(result, modes=result.modes[:3]), set())
+    face.show_face(case(), replace(result, modes=result.modes[::-1]), set())
+    assert variants.shown(state()) is None
+    ops.show_variant(name="Heavy")
+    np.testing.assert_allclose(shown(), look, atol=0.03)
+    assert variants.shown(state()).name == "Heavy"
+    assert json.loads(state().variants[0].sliders)["Mode 40"] == pytest.approx(2, abs=0.01)
+    ops.remove_variant(name="Heavy")
+    assert not state().variants
+
+
+def add_detail():
+    """Raise a patch of the Multires mesh by 1 mm, as a brush does."""
+    ops.sculpt_detail()
+    bpy.ops.object.mode_set(mode="OBJECT")
+    skin, fine = state().skin, mesh_of(state().skin, np.eye(4))
+    data = bpy.data.meshes.new_from_object(skin.evaluated_get(bpy.context.evaluated_depsgraph_get()))
+    patch = np.linalg.norm(fine.vertices - fine.vertices[PLACES["glabella"]], axis=1) < 10
+    data.vertices.foreach_set("co", (fine.vertices + patch[:, None] * fine.vertex_normals).ravel())
+    stamp = bpy.data.objects.new("Stamp", data)
+    bpy.context.scene.collection.objects.link(stamp)
+    stamp.select_set(True)
+    bpy.ops.object.multires_reshape(modifier=sculpt.detail_of(skin).name)
+    bpy.data.objects.remove(stamp)
+
+
+def work():
+    """What each kind of work has left in the face."""
+    skin, at = state().skin, PLACES["glabella"]
+    return {
+        "sculpt": face_keys.offsets(keys()["Sculpt"]).sum(),
+        "detail": np.linalg.norm(shown()[at] - face_keys.mixed(skin)[at]),
+        "variant": json.loads(state().variants["Kept"].sliders)["Jowls"],
+        "drag": keys()["Nose Tip Up"].value,
+        "held": len(shaping.held(skin)),
+    }
+
+
+def test_no_step_destroys_other_work_and_each_can_be_undone(tmp_path):
+    keys()["Jowls"].value = 0.8
+    ops.keep_variant(name="Kept")
+    bump(keys()["Sculpt"])
+    add_detail()
+    drag("pronasale", (0, 0, 3))
+    reopen(tmp_path)
+    done, look = work(), shown()
+    assert done["detail"] > 0.8 and done["drag"] > 0.2 and done["sculpt"] < -100
+    undoable = ("EXEC_DEFAULT", True)
+    steps = [
+        (lambda: (move_chin(), ops.reconstruct(*undoable)), ()),
+        (lambda: ops.sculpt(*undoable), ("detail",)),  # which Sculpt Mode does not show on the coarse mesh
+        (lambda: drag("cheilion_left", (2, 0, 0), *undoable), ("drag", "held")),
+        (lambda: ops.show_variant(*undoable, name="Kept"), ("drag", "held")),
+        (lambda: ops.pick_alternative(*undoable, number=3), ("drag", "held")),
+        (lambda: ops.clear_sculpt(*undoable), ("sculpt",)),
+        (lambda: ops.clear_detail(*undoable), ("detail",)),
+    ]
+    bpy.ops.ed.undo_push()
+    for step, changes in steps:
+        step()
+        now = work()
+        for kind in done.keys() - set(changes):
+            assert now[kind] == pytest.approx(done[kind], abs=0.05), (changes, kind)
+        bpy.ops.ed.undo()
+        np.testing.assert_allclose(shown(), look, atol=0.01)
+    ops.show_variant(name="Kept")
+    ops.reconstruct()
+    reopen(tmp_path)
+    ops.show_variant(name="Unnamed 1")
+    np.testing.assert_allclose(shown(), look, atol=0.03)
+
+
+def test_a_baked_face_can_be_remeshed_and_a_refit_keeps_both(tmp_path):
+    keys()["Mode 01"].value = 2
+    bump(keys()["Sculpt"])
+    add_detail()
+    look, eyes = shown(), eye_centres()
+    sculpt.detail_of(state().skin).show_viewport = False
+    ops.bake_face()
+    np.testing.assert_allclose(shown(), look, atol=1e-3)
+    remesh(state().skin)
+    remeshed = shown()
+    reopen(tmp_path)
+    baked = state().skin
+    assert (baked.name, face_keys.is_remeshed(baked)) == ("Face", True)
+    np.testing.assert_allclose(eye_centres(), eyes, atol=0.01)
+    refused("no sliders", ops.keep_variant)
+    ops.reconstruct()
+    assert (state().skin.name, state().skin.visible_get(), baked.visible_get()) == ("Face", True, False)
+    assert f'"{baked.name}"' in state().notes
+    np.testing.assert_array_equal(shown(baked), remeshed)
+    with sculpt.full_detail(state().skin):
+        np.testing.assert_allclose(shown(), look, atol=0.03)
+    ops.bake_face()
+    ops.unbake_face()
+    assert keys()["Mode 01"].value == pytest.approx(2, abs=0.01)
+
+
+def test_a_face_that_lost_its_keys_is_noticed_and_keeps_its_eyes_and_variants(tmp_path):
+    keys()["Mode 01"].value = 2
+    ops.keep_variant()
+    look, eyes = shown(), eye_centres()
+    assert face_keys.is_layered(state().skin)
+    activate(state().skin)
+    apply_keys(state().skin)
+    np.testing.assert_allclose(eye_centres(), eyes, atol=0.01)
+    reopen(tmp_path)
+    assert not face_keys.is_layered(state().skin)
+    np.testing.assert_allclose(eye_centres(), eyes, atol=0.01)
+    ops.reconstruct()
+    ops.show_variant(name="Variant 1")
+    np.testing.assert_allclose(shown(), look, atol=0.03)
