@@ -41,8 +41,16 @@ def _count(text: str) -> int:
     return int(text)
 
 
-def _add_face_options(parser: argparse.ArgumentParser) -> None:
+def _add_output_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("-o", "--output", type=Path, required=True, metavar="DIR", help="the folder to write to")
+    parser.add_argument("--report", action="store_true", help="also write report.html")
+    parser.add_argument("--stl", action="store_true", help="also write the head and the pegged skull, for printing")
+    parser.add_argument("--case", default="", metavar="TEXT", help="the case's name, for the record and the report")
+    parser.add_argument("--operator", default="", metavar="TEXT", help="the examiner, likewise")
+
+
+def _add_face_options(parser: argparse.ArgumentParser) -> None:
+    _add_output_options(parser)
     parser.add_argument("--sex", type=_sex, choices=("female", "male", "unknown"), default="unknown")
     parser.add_argument("--age", type=_estimate, metavar="N", help="years, or a range such as 30-45")
     parser.add_argument("--bmi", type=_estimate, metavar="N", help="body mass index, or a range")
@@ -86,6 +94,13 @@ def _parser() -> argparse.ArgumentParser:
     _add_units(reconstruct)
     _add_ct_options(reconstruct)
     _add_face_options(reconstruct)
+
+    rebuild = commands.add_parser("rebuild", help="make the fit of a case record again, and check it")
+    rebuild.add_argument("record", type=Path, metavar="RECORD", help="a case.json")
+    rebuild.add_argument("--skull", type=Path, required=True, metavar="FILE", help="the mesh or CT scan of the case")
+    rebuild.add_argument("--mandible", type=Path, metavar="FILE", help="its separate jaw, if it had one")
+    rebuild.add_argument("--model", type=Path, metavar="FILE", help="its face model, if not the bundled one")
+    _add_output_options(rebuild)
 
     landmarks = commands.add_parser("landmarks", help="find the landmarks of a skull or a face scan")
     landmarks.add_argument("mesh", type=Path, metavar="MESH", help="or, for a skull, a CT scan")

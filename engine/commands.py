@@ -2,13 +2,12 @@
 
 from argparse import Namespace
 from collections.abc import Iterable
-from dataclasses import asdict, replace
+from dataclasses import replace
 from pathlib import Path
 
 from .anatomy.profile import Profile
 from .anatomy.size import MM_PER_UNIT, check_extent, infer_units
 from .base import Refusal, finished
-from .checks.restored import restored_bone
 from .detect.detection import DOUBTFUL, Detection
 from .detect.face import detect_face
 from .detect.skull import detect_skull
@@ -20,10 +19,11 @@ from .formats.landmark_names import write_names
 from .formats.mesh_files import read_mesh
 from .formats.output import make_folder
 from .formats.placing import on_skull, placed_on
-from .formats.results import FACE, LANDMARKS, RECORD, RESTORED, case_record, read_error_band, write_results
+from .formats.results import case_record, read_error_band
 from .geometry.mesh import joined
 from .model.file import default_model, read_model
 from .names_sheet import drafted_names
+from .publish import commands as publishing
 from .skull_input import SkullInput, read_skull
 from .terminal import with_progress
 from .volume.files import is_volume
@@ -52,11 +52,9 @@ def reconstruct(arguments: Namespace) -> None:
     if (arguments.names or arguments.specimen) and not arguments.landmarks:
         raise Refusal("--names and --specimen apply to a landmark file. Add --landmarks FILE.")
     inputs = {role: path for role in roles if (path := getattr(arguments, role))}
-    _spare_inputs(inputs.values(), [arguments.output / name for name in (FACE, LANDMARKS, RECORD, RESTORED)])
+    _spare_inputs(inputs.values(), publishing.outputs(arguments))
     model = read_model(arguments.model) if arguments.model else default_model()
     skull, ct = _read_skull(arguments.skull, arguments)
-    if ct:
-        del inputs["skull"]
     if arguments.landmarks:
         units = arguments.units or infer_units(skull)
     if arguments.mandible:
@@ -76,13 +74,16 @@ def reconstruct(arguments: Namespace) -> None:
         skull, landmarks, profile, model=model, method=arguments.method, posture=arguments.posture
     )
     result = replace(result, notes=notes + result.notes)
-    record = case_record(result, profile, units, inputs) | {"posture": arguments.posture}
-    if ct:
-        record["inputs"]["skull"] = asdict(ct)
-    restored = restored_bone(skull, result.bone, model)
-    write_results(arguments.output, result, record, restored)
-    meshes = f"{FACE}, {RESTORED}" if restored else FACE
-    print(*result.notes, f"Wrote {meshes}, {LANDMARKS} and {RECORD} to {arguments.output}", sep="\n")
+    recipe = publishing.recipe_from(arguments, inputs, ct, units, landmarks, profile)
+    publishing.write_case(
+        arguments, case_record(result, recipe, arguments.case, arguments.operator), result, skull, model
+    )
+
+
+def rebuild(arguments: Namespace) -> None:
+    inputs = filter(None, (arguments.record, arguments.skull, arguments.mandible, arguments.model))
+    _spare_inputs(inputs, publishing.outputs(arguments))
+    publishing.rebuild(arguments)
 
 
 def landmarks(arguments: Namespace) -> None:

@@ -12,6 +12,7 @@ from ..engine.base import Refusal, finished
 from ..scene import landmarks, skull, view
 from ..scene.case import UNIT_NAMES, Case, active_case, case_frame, cases, require_case, scan_of, shown_bone
 from ..scene.objects import alive, mesh_of, relative, world_of
+from ..scene.publish.sources import stamp
 from . import ct
 from .base import BaseOperator, CaseOperator
 from .files import FileChooser, mesh_filter
@@ -126,7 +127,9 @@ class CRANIOFACE_OT_import_skull(MeshChooser):
             return finished(ct.importing(request, ask=False))(context)
         mesh = self.mesh()
         size = _size_of(mesh, self.units)
-        return _open(context, skull.import_skull(context, self.path().stem, mesh, size.mm_per_unit), size)
+        case = skull.import_skull(context, self.path().stem, mesh, size.mm_per_unit)
+        stamp(case.skull, self.path())
+        return _open(context, case, size)
 
 
 class CRANIOFACE_OT_import_jaw(MeshChooser, CaseOperator):
@@ -143,6 +146,7 @@ class CRANIOFACE_OT_import_jaw(MeshChooser, CaseOperator):
         mm_per_unit = MM_PER_UNIT.get(self.units.lower(), case.mm_per_unit)
         _check_jaw(case, mesh.scaled(mm_per_unit))
         skull.import_part(case, "jaw", self.path().stem, mesh, mm_per_unit)
+        stamp(case.jaw, self.path())
         return "Jaw added. Check that it sits in its joints"
 
 

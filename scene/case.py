@@ -36,6 +36,7 @@ from .ct_state import CtState
 from .face_state import FaceState
 from .ignored import kept_bone, painted
 from .objects import alive, relative
+from .publish.state import PublishState
 from .unnamed_state import UnnamedState
 
 if TYPE_CHECKING:
@@ -115,6 +116,7 @@ class Case(PropertyGroup):
     ct: PointerProperty(type=CtState)
     pegs: PointerProperty(type=PegState)
     face: PointerProperty(type=FaceState)
+    publish: PointerProperty(type=PublishState)
     checks: PointerProperty(type=CheckState)
 
 

@@ -9,6 +9,7 @@ from bpy.types import Context
 from . import skull
 from .case import Case, cases, shown_bone
 from .objects import fill
+from .publish.sources import stamp
 from .surface_views import hide_curvature
 
 if TYPE_CHECKING:
@@ -61,5 +62,6 @@ def replace_bone(case: Case, bone: "Mesh", record: "CtRecord") -> None:
 
 
 def _note(case: Case, record: "CtRecord") -> None:
+    stamp(case.skull, record)
     for name, value in asdict(record).items():
         setattr(case.ct, name, value)

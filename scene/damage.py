@@ -6,6 +6,7 @@ import numpy as np
 from bpy.types import Object
 
 from ..engine.base import Refusal
+from ..engine.publish.bands import PROVENANCE_COLOURS
 from . import heat_map
 from .brush import is_painted
 from .case import Case, case_frame, painted_out
@@ -18,11 +19,10 @@ if TYPE_CHECKING:
 
 ATTRIBUTE = "provenance"
 ROLE = "Restored Bone"
-# In the order of `engine.fit.provenance`. Bone's own colour, then two of Okabe and Ito's, for any colour vision.
 LEGEND = heat_map.Legend(
     "damage",
     "The bone here is",
-    ("#e7dfcb", "#56b4e9", "#e69f00"),
+    PROVENANCE_COLOURS,
     ("Observed", "Mirrored from the other side", "Estimated from the model"),
 )
 

@@ -6,7 +6,6 @@ object's own materials, colours and shape are never written to, so hiding the ma
 
 import json
 from dataclasses import asdict, dataclass
-from itertools import pairwise
 from typing import Any
 
 import bpy
@@ -41,11 +40,6 @@ class Legend:
         """Colour and label of each band, as read from the top: a scale has its highest band first."""
         rows = list(zip(self.colours, self.labels, strict=True))
         return (rows[::-1] if self.edges else rows) + ([(NO_VALUE_COLOUR, self.no_value)] if self.no_value else [])
-
-
-def millimetre_labels(edges: tuple[float, ...]) -> tuple[str, ...]:
-    between = (f"{low:g} to {high:g} mm" for low, high in pairwise(edges))
-    return (f"Under {edges[0]:g} mm", *between, f"Over {edges[-1]:g} mm")
 
 
 def srgb(colour: str) -> tuple[float, float, float]:

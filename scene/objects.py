@@ -85,8 +85,7 @@ def mesh_of(obj: Object, matrix: Floats) -> "Mesh":
     data.vertices.foreach_get("co", vertices.ravel())
     triangles = np.empty((len(data.loop_triangles), 3), np.int32)
     data.loop_triangles.foreach_get("vertices", triangles.ravel())
-    outwards = triangles if np.linalg.det(matrix) > 0 else triangles[:, ::-1]
-    return Mesh(vertices.astype(float), outwards.astype(np.int64)).transformed(matrix)
+    return Mesh(vertices.astype(float), triangles.astype(np.int64)).placed(matrix)
 
 
 def shape_checksum(obj: Object) -> int:

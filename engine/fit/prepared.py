@@ -97,6 +97,11 @@ def prepared(mesh_mm: Mesh) -> PreparedSkull:
     return _last[key]
 
 
+def forget() -> None:
+    """Make the next fit start afresh."""
+    _last.clear()
+
+
 def without_swelling(atlas: Atlas, bone: WholeBone, landmarks: Landmarks) -> Landmarks:
     """Landmarks of the skull's surface, in the head frame, on the true bone."""
     level, on_bone = landmarks.transformed(bone.to_head), landmarks.only(atlas.names)

@@ -1,10 +1,10 @@
 """The folder that a reconstruction leaves: face.ply, landmarks.csv, case.json, and restored_bone.ply if any."""
 
-import hashlib
 import json
+import re
 from collections.abc import Mapping
 from contextlib import ExitStack
-from dataclasses import asdict
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 
@@ -13,17 +13,18 @@ from scipy.spatial import KDTree
 from trimesh.exchange.ply import load_ply
 
 from ... import __version__
-from ..anatomy.profile import Profile
 from ..anatomy.size import MM_PER_UNIT
 from ..base import Floats, Ints
 from ..fit.result import Reconstruction
 from ..geometry.mesh import Mesh, joined
+from ..geometry.rigid import scale_of
 from ..geometry.sphere import sphere
 from .landmark_files import write_landmarks
 from .mesh_files import write_ply
 from .output import atomic, make_folder, write_text
+from .recipe import RECORD_FORMAT, Recipe
 
-RECORD_FORMAT = 1
+CHECK_STRIDE = 200
 FACE, LANDMARKS, RECORD = "face.ply", "landmarks.csv", "case.json"
 RESTORED = "restored_bone.ply"
 
@@ -36,22 +37,37 @@ def whole_face(result: Reconstruction) -> tuple[Mesh, Floats]:
     return mesh, np.pad(result.error_mm, (0, len(mesh.vertices) - len(result.error_mm)), constant_values=on_eyes)
 
 
-def case_record(result: Reconstruction, profile: Profile, units: str, inputs: Mapping[str, Path]) -> dict[str, Any]:
-    """What went in and how the face was made. Inputs appear by hash alone, as a file's name may name a person."""
+def check_points(result: Reconstruction) -> Floats:
+    """Points all over the fitted skin, in the case's millimetres, by which a rebuilt face is checked."""
+    return result.mesh().vertices[::CHECK_STRIDE]
+
+
+def case_record(result: Reconstruction, recipe: Recipe, case: str = "", operator: str = "") -> dict[str, Any]:
+    """What went in and what came out. The command line and Blender write the same."""
+    size = scale_of(recipe.to_case("skull"))
     return {
         "cranioface_case": RECORD_FORMAT,
         "version": __version__,
-        "inputs": {role: {"sha256": _sha256(path)} for role, path in inputs.items()},
-        "units": units,
-        "profile": asdict(profile),
+        "written": datetime.now().astimezone().isoformat(" ", "minutes"),
+        "case": case,
+        "operator": operator,
+        "units": next((name for name, mm in MM_PER_UNIT.items() if np.isclose(mm, size)), f"{size:.6g} mm"),
         "method": result.method,
         "model": result.model_origin,
         "shown": {name: round(value, 2) for name, value in result.properties.items()},
-        "head_to_skull_mm": result.pose.round(9).tolist(),
-        "skin_vertices": len(result.face.skin),
         "damage": list(result.damage),
         "notes": list(result.notes),
+        **recipe.fields(),
+        "head_to_skull_mm": result.pose.round(9).tolist(),
+        "skin_vertices": len(result.face.skin),
+        "check_points_mm": check_points(result).round(4).tolist(),
     }
+
+
+def record_text(record: Mapping[str, Any]) -> str:
+    """Indented JSON, with each row of numbers on one line."""
+    text = json.dumps(record, indent=2)
+    return re.sub(r"\[\n[-+.,\de\s]+\]", lambda row: json.dumps(json.loads(row[0])), text) + "\n"
 
 
 def _provenance(result: Reconstruction, mesh: Mesh) -> dict[str, Floats]:
@@ -65,22 +81,32 @@ def _provenance(result: Reconstruction, mesh: Mesh) -> dict[str, Floats]:
 
 
 def write_results(
-    folder: Path, result: Reconstruction, record: Mapping[str, Any], restored: tuple[Mesh, Ints] | None = None
-) -> None:
-    """Write all the files in the skull's own units, or none of them. `restored` is bone with its provenance."""
-    per_mm = 1 / MM_PER_UNIT[record["units"]]
+    folder: Path,
+    result: Reconstruction,
+    record: Mapping[str, Any],
+    restored: tuple[Mesh, Ints] | None,
+    extras: Mapping[str, bytes],
+) -> list[str]:
+    """Write all the files or none of them, and give their names.
+
+    Meshes and landmarks are in the coordinates and units of the skull's file. `restored` is bone with its provenance.
+    """
+    to_file = np.linalg.inv(Recipe.of(record).to_case("skull"))
     mesh, error_mm = whole_face(result)
+    names = [FACE, *([RESTORED] if restored else []), LANDMARKS, RECORD, *extras]
     make_folder(folder)
     with ExitStack() as stack:
-        face, landmarks, case = (stack.enter_context(atomic(folder / name)) for name in (FACE, LANDMARKS, RECORD))
-        write_ply(face, mesh.scaled(per_mm), error_mm=error_mm, **_provenance(result, mesh))
-        write_landmarks(landmarks, result.landmarks.scaled(per_mm))
-        write_text(case, json.dumps(record, indent=2) + "\n")
+        paths = {name: stack.enter_context(atomic(folder / name)) for name in names}
+        write_ply(paths[FACE], mesh.placed(to_file), error_mm=error_mm, **_provenance(result, mesh))
+        write_landmarks(paths[LANDMARKS], result.landmarks.transformed(to_file))
+        write_text(paths[RECORD], record_text(record))
         if restored:
-            bone = stack.enter_context(atomic(folder / RESTORED))
-            write_ply(bone, restored[0].scaled(per_mm), provenance=restored[1].astype(float))
+            write_ply(paths[RESTORED], restored[0].placed(to_file), provenance=restored[1].astype(float))
+        for name, data in extras.items():
+            paths[name].write_bytes(data)
     if not restored:  # an earlier run's would pass for this skull's
         (folder / RESTORED).unlink(missing_ok=True)
+    return names
 
 
 def read_error_band(path: Path) -> Floats | None:
@@ -91,8 +117,3 @@ def read_error_band(path: Path) -> Floats | None:
         data = load_ply(file, skip_materials=True)["metadata"]["_ply_raw"]["vertex"]["data"]
     names = data.dtype.names if isinstance(data, np.ndarray) else data
     return np.ravel(data["error_mm"]).astype(float) if "error_mm" in (names or ()) else None
-
-
-def _sha256(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()

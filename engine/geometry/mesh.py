@@ -63,6 +63,11 @@ class Mesh:
         """The mesh moved by a 4 x 4 matrix."""
         return Mesh(transformed(self.vertices, matrix), self.triangles)
 
+    def placed(self, matrix: Floats) -> "Mesh":
+        """Like `transformed`, and still wound outwards if the matrix mirrors."""
+        triangles = self.triangles if np.linalg.det(matrix) > 0 else self.triangles[:, ::-1]
+        return Mesh(transformed(self.vertices, matrix), triangles)
+
     def scaled(self, factor: float) -> "Mesh":
         return Mesh(self.vertices * factor, self.triangles)
 

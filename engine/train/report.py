@@ -6,6 +6,7 @@ from html import escape
 import numpy as np
 
 from ..fit.compare import CLOSE_MM
+from ..formats.markup import Markup
 from .gather import Gathered, Used
 from .learn import FEWEST_HEADS
 from .pool import Pooled
@@ -21,10 +22,6 @@ _SCANS_FLATTER = (
 )
 
 
-class _Markup(str):
-    """Text that is ours, and is not escaped."""
-
-
 def summary(gathered: Gathered, pooled: Pooled) -> list[str]:
     lines = [f"Heads used: {len(gathered.used)}. Set aside: {len(gathered.set_aside)}."]
     if not pooled.folds:
@@ -38,7 +35,7 @@ def summary(gathered: Gathered, pooled: Pooled) -> list[str]:
 
 def report_html(gathered: Gathered, pooled: Pooled) -> str:
     shares = pooled.mode_variances
-    bars = [_Markup(f'<span class="bar" style="width: {20 * share / max(shares):.1f}em"></span>') for share in shares]
+    bars = [Markup(f'<span class="bar" style="width: {20 * share / max(shares):.1f}em"></span>') for share in shares]
     modes = [(n + 1, f"{shares[n]:.1%}", f"{sum(shares[: n + 1]):.1%}", bars[n]) for n in range(len(shares))]
     facts = ("Head", "Kind", "Posture", "Sex", "Age", "BMI", "Depths")
     figures = ("Gap (mm)", "Face seen", "Error (mm)", f"Within {CLOSE_MM} mm")
@@ -88,7 +85,7 @@ def _paragraphs(lines: Iterable[str]) -> list[str]:
 
 def _table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
     def line(tag: str, cells: Sequence[object]) -> str:
-        texts = (cell if isinstance(cell, _Markup) else escape(str(cell)) for cell in cells)
+        texts = (cell if isinstance(cell, Markup) else escape(str(cell)) for cell in cells)
         return "<tr>" + "".join(f"<{tag}>{text}</{tag}>" for text in texts) + "</tr>"
 
     return "\n".join(["<table>", line("th", headings), *(line("td", row) for row in rows), "</table>"])

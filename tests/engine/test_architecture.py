@@ -16,7 +16,7 @@ ROOT = Path(__file__).resolve().parents[2]
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))
 MANIFEST = tomllib.loads((ROOT / "blender_manifest.toml").read_text(encoding="utf-8"))
 SOURCES = sorted(path for part in ("engine", "scene", "operators", "panels") for path in (ROOT / part).rglob("*.py"))
-LIBRARIES = {"numpy", "scipy", "sklearn", "trimesh", "pydicom", "nibabel", "nrrd", *sys.stdlib_module_names}
+LIBRARIES = {"numpy", "scipy", "sklearn", "trimesh", "pydicom", "nibabel", "nrrd", "PIL", *sys.stdlib_module_names}
 BLENDER = {"bpy", "bpy_extras", "bmesh", "mathutils", "gpu", "gpu_extras", "blf"}
 
 # A part may import its own layer and those before it. Other modules directly in engine/ belong with "engine".
@@ -29,7 +29,7 @@ LAYERS = [
     ("engine.refine",),
     ("engine.volume",),
     ("engine.train",),
-    ("engine", "engine.checks"),
+    ("engine", "engine.checks", "engine.publish"),
     ("engine.cli",),
     ("scene",),
     ("operators",),

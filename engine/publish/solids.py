@@ -1,0 +1,30 @@
+"""The head and the pegged skull as STL files for printing: watertight, upright, in millimetres."""
+
+import numpy as np
+import trimesh
+from trimesh.exchange.stl import export_stl
+
+from ..base import Steps, during
+from ..geometry.mesh import Mesh
+from ..geometry.solid import capped, solid
+from .subject import Subject
+
+HEAD, SKULL = "head.stl", "pegged-skull.stl"
+CELL_MM = 0.8
+LEAST_BONE_SHARE = 0.01  # keeps a jaw that touches nothing, and drops debris
+
+
+def stl_files(subject: Subject) -> Steps[dict[str, bytes]]:
+    head = yield from during(0.0, 0.5, solid([capped(subject.skin), *subject.eyes], CELL_MM, 1.0))
+    pegs = [capped(_welded(each)) for each in subject.pegs]
+    skull = yield from during(0.5, 1.0, solid([subject.bone, *pegs], CELL_MM, LEAST_BONE_SHARE))
+    return {HEAD: _stl(head), SKULL: _stl(skull)}
+
+
+def _welded(mesh: Mesh) -> Mesh:
+    vertices, number = np.unique(mesh.vertices, axis=0, return_inverse=True)
+    return Mesh(vertices, number.ravel()[mesh.triangles])
+
+
+def _stl(mesh: Mesh) -> bytes:
+    return bytes(export_stl(trimesh.Trimesh(mesh.vertices, mesh.triangles, process=False)))

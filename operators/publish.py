@@ -1,0 +1,84 @@
+"""The release pack, and a preview of its portrait."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from bpy.props import BoolProperty
+from bpy.types import Context
+
+from ..engine.base import Floats, Refusal, Steps
+from ..scene.case import Case, case_frame, require_case
+from .base import CaseOperator
+from .long_work import Finish, LongOperator
+
+
+@dataclass
+class Outcome:
+    """What the panel shows of a case's last preview and pack. It is not saved."""
+
+    preview: Floats | None = None  # (rows, columns, 3) in sRGB, lowest row first
+    pack: Path | None = None
+
+
+_outcomes: dict[int, Outcome] = {}
+
+
+def outcome_of(case: Case) -> Outcome:
+    return _outcomes.setdefault(case_frame(case).session_uid, Outcome())
+
+
+class PublishingOperator(LongOperator, CaseOperator):
+    bl_options = set()  # it changes nothing in the scene
+
+    def execute(self, context: Context) -> set[Any]:
+        """Unlike other operators, this leaves the artist in Sculpt or Edit Mode."""
+        try:
+            if message := self.run(context):
+                self.report({"INFO"}, message)
+        except Refusal as refusal:
+            return self.refuse(refusal)
+        return {"FINISHED"}
+
+
+class CRANIOFACE_OT_preview_portrait(PublishingOperator):
+    bl_idname = "cranioface.preview_portrait"
+    bl_label = "Preview"
+    bl_description = "Render a quick draft of the front portrait with its caption"
+
+    def steps(self, context: Context) -> Steps[Finish]:
+        # Imported here, so that enabling the extension does not wait for scipy.
+        from ..scene.publish.pack import preview
+
+        case = require_case(context)
+        picture = yield from preview(context, case)
+
+        def finish(_context: Context) -> None:
+            outcome_of(case).preview = np.asarray(picture, np.float32)[::-1] / 255
+
+        return finish
+
+
+class CRANIOFACE_OT_write_pack(PublishingOperator):
+    bl_idname = "cranioface.write_pack"
+    bl_label = "Write Release Pack"
+    bl_description = "Write portraits, views, the report, STL and glTF of the finished face to a new folder"
+
+    proof: BoolProperty(description="Render thumbnails in place of portraits", options={"HIDDEN", "SKIP_SAVE"})
+
+    def steps(self, context: Context) -> Steps[Finish]:
+        from ..scene.publish.pack import write_pack
+        from ..scene.publish.portraits import PROOF, Film
+
+        case = require_case(context)
+        folder = yield from write_pack(context, case, PROOF if self.proof else Film())
+
+        def finish(_context: Context) -> str:
+            outcome_of(case).pack = folder
+            return f"Wrote the release pack to {folder}"
+
+        return finish
+
+
+CLASSES = (CRANIOFACE_OT_preview_portrait, CRANIOFACE_OT_write_pack)

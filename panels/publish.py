@@ -1,0 +1,44 @@
+"""The last step: the release pack."""
+
+from bpy.types import Context
+
+from ..operators.publish import outcome_of
+from ..scene.case import active_case
+from .base import paragraph
+from .face import FacePanel
+from .pictures import portrait_icon
+from .progress import long_button
+
+PREVIEW_ROWS = 12.0
+PREVIEW_SLOT = -1  # the sheet of alternatives counts from 0
+
+
+class CRANIOFACE_PT_publish(FacePanel):
+    bl_label = "6  Publish"
+    bl_order = 10
+
+    def draw(self, context: Context) -> None:
+        layout, case = self.layout, active_case(context)
+        state, outcome = case.publish, outcome_of(case)
+        texts = layout.column(align=True)
+        texts.prop(state, "case_name", text="", placeholder="Public case name or number")
+        texts.prop(state, "operator", text="", placeholder="Operator (examiner)")
+        texts.prop(state, "caption", text="", placeholder="Caption")
+        look = layout.column()
+        look.use_property_split, look.use_property_decorate = True, False
+        for prop in ("hair", "beard", "colour", *(("tone",) if state.colour else ())):
+            look.prop(state, prop)
+        long_button(layout, "cranioface.preview_portrait", icon="RENDER_STILL")
+        if outcome.preview is not None:
+            layout.template_icon(portrait_icon(PREVIEW_SLOT, outcome.preview), scale=PREVIEW_ROWS)
+        layout.prop(state, "folder", text="", placeholder="Beside the .blend")
+        button = layout.row()
+        button.scale_y = 2.0
+        long_button(button, "cranioface.write_pack", icon="EXPORT")
+        if outcome.pack is not None:
+            box = layout.box()
+            paragraph(box, context, f"Wrote {outcome.pack.name}", "CHECKMARK")
+            box.operator("wm.path_open", text="Open Folder", icon="FILE_FOLDER").filepath = str(outcome.pack)
+
+
+CLASSES = (CRANIOFACE_PT_publish,)

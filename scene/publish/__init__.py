@@ -1,0 +1,1 @@
+"""The release pack of a case's finished face."""

@@ -1,0 +1,99 @@
+"""The finished face, as a render would show it. It is read from a copy, so the artist's own is never touched."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import bpy
+import numpy as np
+from bpy.types import Object
+
+from ...engine.anatomy.profile import PROPERTIES
+from ...engine.base import Floats
+from ...engine.fit.result import Reconstruction, Shape
+from ...engine.geometry.mesh import Mesh
+from ...engine.geometry.rigid import transformed
+from ...engine.geometry.surface import Surface
+from ...engine.portrait.look import Look
+from ...engine.portrait.sitter import Sitter
+from ...engine.publish.finish import laid_on
+from .. import face_keys, sliders
+from ..case import Case, case_frame
+from ..face import baked_from
+from ..objects import alive, mesh_of, relative
+from .scratch import scratch_scene
+
+
+@dataclass(frozen=True, eq=False)
+class Finished:
+    sitter: Sitter
+    shown: dict[str, float]  # bmi, age and sex
+    values: dict[str, float]  # of each shape key but the fit
+    keys: dict[str, Shape]  # what one more unit of each adds
+    surface: str  # how it was made, for people to read
+
+    def look(self, case: Case) -> Look:
+        state = case.publish
+        return Look(self.shown["age"], self.shown["sex"], state.hair, state.beard, state.colour, state.tone)
+
+    def fields(self, fit: Reconstruction) -> dict[str, Any]:
+        """For the case record."""
+        surface, face = self.sitter.surface, fit.topology.regions["face"] & ~fit.topology.regions["inside"]
+        if surface is None:
+            change = np.linalg.norm(self.sitter.skin - fit.face.skin, axis=1)[face]
+        else:
+            change = Surface(surface).distance(fit.face.skin[face])
+        return {
+            "shown": {name: round(value, 2) for name, value in self.shown.items()},
+            "sliders": {name: round(value, 4) for name, value in self.values.items()},
+            "surface": self.surface,
+            "change_mm": {"mean": round(float(change.mean()), 2), "most": round(float(change.max()), 2)},
+        }
+
+
+def layered_face(case: Case, fit: Reconstruction) -> Object | None:
+    """The face, or the one it was baked from, if that still has the model's mesh and its keys."""
+    skin = baked_from(case.face.skin).get("skin", case.face.skin)
+    return skin if face_keys.is_face(skin) and face_keys.has_topology(skin, fit.topology.quads) else None
+
+
+def _evaluated(skin: Object, to_head: Floats, *, modified: bool) -> Mesh:
+    twin = skin.copy()
+    twin.data = skin.data.copy()
+    twin.hide_viewport = twin.show_only_shape_key = False
+    for modifier in twin.modifiers:
+        modifier.show_viewport = modified and modifier.show_render
+        if modifier.type in ("MULTIRES", "SUBSURF"):
+            modifier.levels = modifier.render_levels
+    with scratch_scene(twin) as scene, bpy.context.temp_override(scene=scene, view_layer=scene.view_layers[0]):
+        return mesh_of(twin, to_head)
+
+
+def finished_face(case: Case, fit: Reconstruction) -> Finished:
+    state, topology, layered = case.face, fit.topology, layered_face(case, fit)
+    to_head = np.linalg.solve(fit.pose, relative(state.skin, case_frame(case)))
+    surface = _evaluated(state.skin, to_head, modified=True)
+    same_mesh = face_keys.has_topology(state.skin, topology.quads)
+    if same_mesh and len(surface.vertices) == len(fit.face.skin):
+        skin, finer, how = surface.vertices, None, "The model's mesh"
+    else:
+        start = _evaluated(layered, to_head, modified=False).vertices if layered else fit.face.skin
+        skin, finer = laid_on(topology, start, surface), surface
+        how = f"{'Subdivided' if same_mesh else 'Baked or remeshed'}, with {len(surface.vertices):,} vertices"
+    eyes = [
+        transformed(relative(eye, state.skin)[:3, 3], to_head) if alive(eye) else fitted
+        for eye, fitted in zip((state.eye_left, state.eye_right), fit.face.eyes, strict=True)
+    ]
+    sitter = Sitter(topology, skin, np.array(eyes), fit.eye_radius_mm, finer)
+
+    steps = {name: (fit.per_unit[prop], step) for prop, (name, step) in sliders.PROPERTY_KEYS.items()}
+    steps |= {sliders.mode_name(index): (mode, 1.0) for index, mode in enumerate(fit.modes)}
+    keys = {name: Shape(shape.skin * step, shape.eyes * step) for name, (shape, step) in steps.items()}
+    shown, values = dict(fit.properties), {}
+    if layered:
+        shown |= {prop: sliders.shown(layered, prop) for prop in PROPERTIES if sliders.property_key(layered, prop)}
+        for key in layered.data.shape_keys.key_blocks[1:]:
+            change = face_keys.offsets(key)
+            if key.name != face_keys.FIT and change.any():
+                keys[key.name] = Shape(change, keys[key.name].eyes if key.name in keys else np.zeros((2, 3)))
+                values[key.name] = 0.0 if key.mute else key.value
+    return Finished(sitter, shown, values, keys, how)

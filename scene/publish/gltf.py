@@ -1,0 +1,53 @@
+"""The finished face as glTF, from a new mesh that carries nothing but shape and clay."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+import bpy
+import numpy as np
+
+from ...engine.base import Refusal
+from ...engine.fit.result import Shape
+from ...engine.geometry.mesh import Mesh, joined
+from ...engine.publish.subject import Subject
+from .. import face_keys
+from ..face_materials import CLAY, plain
+from ..objects import fill
+from .scratch import scratch_scene
+
+METRES_PER_MM = 0.001
+
+
+def check_exporter() -> None:
+    if "gltf" not in dir(bpy.ops.export_scene):
+        raise Refusal("Blender's glTF add-on is switched off. Enable it under Preferences, Add-ons.")
+
+
+def write_gltf(folder: Path, subject: Subject, keys: Mapping[str, Shape]) -> None:
+    """With every key at zero it is the finished face. A finer surface goes into a second file, without keys."""
+    sitter = subject.sitter
+    _write(folder / "head.glb", joined(Mesh(sitter.skin, sitter.topology.triangles), *subject.eyes), keys)
+    if sitter.surface is not None:
+        _write(folder / "head-detail.glb", joined(sitter.surface, *subject.eyes), {})
+
+
+def _write(path: Path, mesh: Mesh, keys: Mapping[str, Shape]) -> None:
+    head = bpy.data.objects.new("Head", bpy.data.meshes.new("Head"))
+    clay = plain("Skin", CLAY, roughness=0.6)
+    try:
+        with scratch_scene(head) as scene:
+            fill(head.data, mesh.vertices * METRES_PER_MM, mesh.triangles)
+            head.data.materials.append(clay)
+            if keys:
+                head.shape_key_add(name=face_keys.BASIS)
+            for name, shape in keys.items():
+                eyes = shape.eyes.repeat((len(mesh.vertices) - len(shape.skin)) // 2, axis=0)
+                key = head.shape_key_add(name=name, from_mix=False)
+                key.value = 0.0
+                face_keys.set_points(key, (mesh.vertices + np.concatenate([shape.skin, eyes])) * METRES_PER_MM)
+            with bpy.context.temp_override(scene=scene, view_layer=scene.view_layers[0], active_object=None):
+                bpy.ops.export_scene.gltf(
+                    filepath=str(path), use_active_scene=True, export_animations=False, export_morph_normal=False
+                )
+    finally:
+        bpy.data.materials.remove(clay)

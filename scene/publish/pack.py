@@ -1,0 +1,126 @@
+"""Writing a case's release pack, and a quick look at its portrait."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import bpy
+import numpy as np
+from bpy.types import Context
+from PIL import Image
+
+from ...engine.base import Refusal, Steps, during
+from ...engine.fit.reconstruct import reconstructing
+from ...engine.fit.result import Reconstruction
+from ...engine.formats.recipe import SAME_MM
+from ...engine.formats.results import case_record
+from ...engine.geometry.rigid import transformed
+from ...engine.model.face_model import FaceModel
+from ...engine.model.file import default_model, read_model
+from ...engine.publish.folder import NewFolder, folder_name
+from ...engine.publish.measured import measured_files
+from ...engine.publish.rebuild import fresh_fit
+from ...engine.publish.sheets import Captions
+from ...engine.publish.subject import Subject
+from .. import face_keys, pegs, sliders
+from ..case import Case, bone_mesh, case_frame
+from ..face import face_of
+from ..face_inputs import staleness
+from ..objects import relative
+from ..studio import studio
+from .finished import finished_face, layered_face
+from .gltf import check_exporter, write_gltf
+from .portraits import Film, blender_lettering, rendered_files, taken
+from .recipe import model_path, recipe_of
+
+PREVIEW_SIZE = (300, 400)
+# A refit keeps its first match to the bone, so it can differ a little from a fit made afresh.
+DRIFT_MM = 0.5
+
+
+def _ready(context: Context, case: Case) -> FaceModel:
+    skin = face_of(case)
+    if skin is None or skin.type != "MESH" or not skin.data.polygons:
+        raise Refusal("There is no face to publish. Press Reconstruct first.")
+    # A refit would set a remeshed face aside, so that one is published as it is, and the report says so.
+    if face_keys.is_face(skin) and (stale := staleness(case)):
+        raise Refusal(f"{stale} Your sculpt is kept.")
+    if context.mode != "OBJECT":
+        bpy.ops.ed.flush_edits()
+    context.view_layer.update()  # the eyes follow the sliders by drivers
+    path = model_path(case)
+    return read_model(path) if path else default_model()
+
+
+def _captions(case: Case) -> Captions:
+    return Captions(blender_lettering(), case.publish.case_name, case.publish.caption)
+
+
+def _parent_folder(case: Case) -> Path:
+    folder = case.publish.folder or "//"
+    path = Path(bpy.path.abspath(folder)).expanduser()
+    if (folder.startswith("//") and not bpy.data.filepath) or not path.is_absolute():
+        raise Refusal("There is no place for the pack yet. Choose a folder, or save the .blend to write beside it.")
+    return path
+
+
+def _agreement(case: Case, fit: Reconstruction) -> tuple[str, ...]:
+    """What the report must say if the face does not rest on the very fit that the record gives."""
+    layered = layered_face(case, fit)
+    key = sliders.key_named(layered, face_keys.FIT)
+    if key is None or face_keys.edited_key(layered):
+        stale = "The inputs were changed after this face was made. The record gives the fit of the present ones."
+        return (stale,) if staleness(case) else ()
+    own = transformed(face_keys.points(key), relative(layered, case_frame(case)))
+    gap = np.linalg.norm(own - fit.mesh().vertices, axis=1).max()
+    if gap > DRIFT_MM and layered == case.face.skin:
+        raise Refusal(
+            "The bone, the face's place or the model changed since the fit. Reconstruct again. Your sculpt is kept."
+        )
+    return (f"The face was sculpted on a fit up to {gap:.2f} mm from the record's.",) if gap > SAME_MM else ()
+
+
+def write_pack(context: Context, case: Case, film: Film) -> Steps[Path]:
+    """Gives the new folder. Closing the generator, or any error, leaves nothing behind."""
+    model, state = _ready(context, case), case.publish
+    check_exporter()
+    with NewFolder(_parent_folder(case), folder_name(state.case_name)) as folder:
+        recipe, bone = recipe_of(case, folder.draft), bone_mesh(case)
+        fit = yield from during(0.0, 0.04, fresh_fit(recipe, bone, model))
+        synthetic = ("The skull is synthetic: it is no real person's.",) * case.synthetic
+        fit = replace(fit, notes=(*synthetic, *fit.notes, *_agreement(case, fit)))
+        yield 0.04, "Reading the sculpt"
+        face, captions = finished_face(case, fit), _captions(case)
+        look = face.look(case)
+        chosen = {
+            "hair": look.style,
+            "beard": look.beard,
+            "colour": f"{look.tone} skin" if look.colour else "greyscale",
+        }
+        table, group = pegs.table_of(case), pegs.group_of(case)
+        if not case.pegs.group:
+            group = table.group_for(recipe.profile)
+        record = case_record(fit, recipe, state.case_name, state.operator) | {
+            "depth_table": {"id": table.id, "group": group},
+            "finish": face.fields(fit) | {"look": chosen, "caption": state.caption},
+        }
+        subject = Subject(record, fit, face.sitter, bone, table, group)
+        yield 0.05, "Writing glTF"
+        write_gltf(folder.draft, subject, face.keys)
+        files, portraits = yield from during(0.06, 0.87, rendered_files(face, fit, look, captions, film))
+        files |= yield from during(0.87, 1.0, measured_files(subject, captions, portraits))
+        for name, data in files.items():
+            (folder.draft / name).write_bytes(data)
+    return folder.path
+
+
+def preview(context: Context, case: Case, size: tuple[int, int] = PREVIEW_SIZE) -> Steps[Image.Image]:
+    """A draft of the captioned front portrait."""
+    model, recipe = _ready(context, case), recipe_of(case)
+    options = (recipe.method, recipe.posture, recipe.raw_modes)
+    fit = yield from during(
+        0.0, 0.4, reconstructing(bone_mesh(case), recipe.landmarks, recipe.profile, model, *options)
+    )
+    yield 0.4, "Rendering the preview"
+    face = finished_face(case, fit)
+    with studio(face.sitter, face.look(case)) as shoot:
+        return _captions(case).under(taken(shoot, 0, size))
