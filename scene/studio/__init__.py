@@ -1,55 +1,54 @@
 """A temporary scene that photographs a sitter, and leaves nothing behind."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import Literal
 
 import bpy
-import numpy as np
 
+from ...engine.portrait.figure import figure
 from ...engine.portrait.look import Look
 from ...engine.portrait.sitter import Sitter
-from ..objects import fill
+from .seating import seat
+from .made import Made
+from .stage import Quality, Stage
 
 
 class Shoot:
-    def __init__(self, made: list[bpy.types.ID]) -> None:
-        self.scene = bpy.data.scenes.new("Portrait")
-        self._mesh, lens, sun = bpy.data.meshes.new("P"), bpy.data.cameras.new("P"), bpy.data.lights.new("P", "SUN")
-        objects = [bpy.data.objects.new("P", data) for data in (self._mesh, lens, sun)]
-        made += [self.scene, self._mesh, lens, sun, *objects]
-        for obj in objects:
-            self.scene.collection.objects.link(obj)
-        self.scene.camera = objects[2].parent = objects[1]
-        lens.lens, lens.clip_end, sun.energy = 135, 5000, 2
-        self.scene.render.engine, self.scene.cycles.samples, self.scene.cycles.use_denoising = "CYCLES", 2, False
+    def __init__(self, stage: Stage, posed: Made) -> None:
+        self._stage, self._posed = stage, posed
+        self.scene = stage.scene
 
     def pose(self, sitter: Sitter, look: Look) -> None:
-        fill(self._mesh, sitter.skin, sitter.topology.quads)
+        """Put this sitter in place of the last one."""
+        arrays = figure(sitter, look)
+        self._posed.remove()
+        seat(self.scene, self._posed, arrays, look.colour)
+        self.scene.render.image_settings.color_mode = "RGB" if look.colour else "BW"
 
     def portrait(
-        self,
-        path: Path,
-        yaw_degrees: float,
-        size: tuple[int, int] = (900, 1200),
-        quality: Literal["final", "draft"] = "final",
+        self, path: Path, yaw_degrees: float, size: tuple[int, int] = (900, 1200), quality: Quality = "final"
     ) -> None:
         """Write a PNG. A positive yaw takes the camera round to the sitter's left."""
-        yaw, render = np.radians(yaw_degrees), self.scene.render
-        self.scene.camera.location = (1400 * np.sin(yaw), -1400 * np.cos(yaw), 0)
-        self.scene.camera.rotation_euler = (np.pi / 2, 0, yaw)
-        render.resolution_x, render.resolution_y = size
-        render.filepath = str(path)
-        bpy.ops.render.render(write_still=True, scene=self.scene.name)
+        self._stage.aim(yaw_degrees, size)
+        self._stage.expose(quality)
+        bpy.ops.render.render(scene=self.scene.name)
+        # Not `write_still`, which reads "#" and braces in a path as patterns.
+        _render_results()[0].save_render(str(path), scene=self.scene)
+
+
+def _render_results() -> list[bpy.types.Image]:
+    return [image for image in bpy.data.images if image.type == "RENDER_RESULT"]
 
 
 @contextmanager
 def studio(sitter: Sitter, look: Look) -> Iterator[Shoot]:
-    made: list[bpy.types.ID] = []
-    try:
-        shoot = Shoot(made)
+    fixed, posed = Made(), Made()
+    with ExitStack() as after:
+        if not _render_results():
+            after.callback(lambda: bpy.data.batch_remove(_render_results()))
+        after.callback(posed.remove)
+        after.callback(fixed.remove)
+        shoot = Shoot(Stage(fixed), posed)
         shoot.pose(sitter, look)
         yield shoot
-    finally:
-        bpy.data.batch_remove(made)

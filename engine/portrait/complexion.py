@@ -1,0 +1,100 @@
+"""The colour and sheen of the skin from place to place."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..base import Floats
+from . import zones
+from .chart import chart
+from .fields import bell, curve, mix, noise, ramp, spot
+from .look import Look
+from .pigments import pigments
+
+# What each multiplies the skin's colour by.
+_BLOOD = (0.97, 0.68, 0.68)
+_SOCKET = (0.62, 0.54, 0.58)
+_MELANIN = (0.72, 0.62, 0.54)
+_LIPS = (0.8, 0.5, 0.59)
+_ROOTS = (0.5, 0.6, 0.74)
+_SHADE = (0.12, 0.06, 0.06)
+_BEARD_SHADOW = {"none": 0.2, "moustache": 0.3, "stubble": 0.6, "short": 0.8}
+
+
+@dataclass(frozen=True, eq=False)
+class Complexion:
+    """At the chart's vertices."""
+
+    colour: Floats  # (n, 3)
+    roughness: Floats  # (n,)
+    pores: Floats  # (n,): how coarse the skin is, about 1 on a cheek
+    sheen: Floats  # (n,), from 0 to 1
+
+
+def complexion(look: Look) -> Complexion:
+    rest, lid = chart().rest, chart().lid_mm
+    x, y, z = rest.T
+    lips = ramp(zones.vermilion_mm(), -0.6, 0.8 + look.aged(40, 85))
+    wet = np.maximum(ramp(lid, 0.1, -0.3), ramp(spot(rest, (19, -80, 16.9), (3.2, 9, 1.7)), 0.3, 0.6))
+    hair = np.zeros(len(rest)) if look.style == "none" else zones.scalp(look)
+    mouth = bell(z - curve(np.abs(x), zones.MOUTH), 0.75) * ramp(np.abs(x), 28, 24.5) * (y < -70)
+    hollow = np.maximum(ramp(chart().inside, 0.1, 0.9) * (z < 0), mouth * 0.8)
+    lash_line = bell(lid - 0.55, 0.65) * (0.2 + 0.65 * ramp(z, 16, 19)) * ramp(np.abs(x), 19, 26)
+
+    colour = np.tile(pigments(look).skin, (len(rest), 1))
+    for tint, amount in (
+        (_BLOOD, _flush(look)),
+        (_MELANIN, _weathering(look)),
+        (_SOCKET, _sockets(look)),
+        (_LIPS, lips * (1 - 0.18 * look.male - 0.2 * look.aged(40, 85)) * (1 + 0.25 * ramp(z, -51, -49))),
+        (_ROOTS, _beard_shadow(look) + 0.8 * zones.brows(look)),
+        ((1.05, 0.72, 0.8), wet),
+        (_SHADE, lash_line),
+        (_SHADE, hollow),
+    ):
+        colour *= np.power(tint, amount[:, None])
+    under_hair = np.array(pigments(look).hair) + 0.12 * look.aged(45, 85)
+    colour = mix(colour, under_hair, hair**2 * (0.55 if look.style == "cropped" else 0.9))
+
+    nose, cheeks = spot(rest, (0, -112, -10), (16, 30, 20)), spot(rest, (30, -85, -10), (20, 30, 18))
+    oily = np.maximum(nose, 0.6 * spot(rest, (0, -92, 58), (38, 40, 24)) + 0.55 * cheeks)
+    roughness = 0.53 - 0.15 * oily + 0.02 * noise(rest, 4, 3)
+    roughness += (0.44 - 0.12 * ramp(z, -50, -53) - roughness) * lips
+    roughness += (0.12 - roughness) * wet
+    pores = (0.7 + 0.6 * np.maximum(nose * 0.6, cheeks)) * (0.75 + 0.3 * look.male + 0.5 * look.aged(25, 75))
+    pores *= (1 - 0.6 * lips) * ramp(lid, -1, 9) * (1 - 0.6 * chart().ears)
+    return Complexion(colour, roughness, pores, (1 - 0.9 * hair) * (1 - hollow) * (1 - lash_line))
+
+
+def _flush(look: Look) -> Floats:
+    rest = chart().rest
+    places = (
+        0.5 * spot(rest, (42, -76, -14), (20, 35, 18))
+        + 0.5 * spot(rest, (6, -110, -17), (16, 22, 13))
+        + 0.25 * spot(rest, (0, -96, -78), (18, 20, 12))
+        + 0.6 * chart().ears
+        + 0.45 * bell(chart().lid_mm, 3)
+    )
+    blotches = 0.6 * noise(rest, 9, 4) + 0.6 * noise(rest, 3, 5)
+    return places + blotches * (0.06 + 0.13 * places) * (1 + 0.8 * look.aged(30, 80))
+
+
+def _weathering(look: Look) -> Floats:
+    rest = chart().rest
+    patches = (0.07 * noise(rest, 18, 6) + 0.05 * noise(rest, 5, 7)) * (1 + look.aged(30, 80))
+    liver_spots = ramp(noise(rest, 3.2, 8) + 0.5 * noise(rest, 25, 9), 1.7, 2.9) * 0.55 * look.aged(50, 85)
+    round_mouth = 0.45 * spot(rest, (27, -88, -52), (6, 15, 6)) + 0.2 * spot(rest, (0, -96, -65), (16, 15, 4))
+    return patches + liver_spots + round_mouth - 0.22 * spot(rest, (42, -76, 0), (18, 25, 7))
+
+
+def _sockets(look: Look) -> Floats:
+    rest = chart().rest
+    inner, under = spot(rest, (16, -81, 17), (7, 14, 10)), spot(rest, (28, -80, 7.5), (13, 14, 4.5))
+    upper = spot(rest, (33, -82, 25), (16, 14, 4)) + 0.8 * spot(rest, (47, -73, 16), (5, 14, 5))
+    return (0.55 * inner + 0.4 * under + 0.5 * upper) * (0.85 + 0.5 * look.aged(25, 75))
+
+
+def _beard_shadow(look: Look) -> Floats:
+    shaved = ramp(np.array(look.male), 0.6, 1.0) if look.beard == "none" else 1.0
+    grown = 0.5 * zones.moustache() if look.beard == "moustache" else 0.0
+    return (_BEARD_SHADOW[look.beard] * shaved * zones.beard() + grown) * (1 - 0.5 * look.aged(50, 80))

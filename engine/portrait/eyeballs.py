@@ -1,0 +1,69 @@
+"""Eyeballs with a cornea, a fibrous iris and a white that the lids shade."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import ndimage
+from scipy.spatial import KDTree
+
+from ..base import Floats
+from ..geometry.mesh import Mesh, joined, triangulated, unit
+from .chart import chart
+from .fields import bell, mix, noise, ramp
+from .head import Head
+from .look import Look
+from .pigments import pigments
+
+# On a ball of 12 mm radius.
+_BALL_MM, _PUPIL_MM, _IRIS_MM, _CORNEA_MM = 12.0, 1.8, 5.85, 0.8
+_SPOKES = 160
+_POLAR = np.radians(np.concatenate([np.linspace(0.01, 33, 56), np.linspace(34, 90, 36), np.linspace(100, 179.9, 6)]))
+
+
+@dataclass(frozen=True, eq=False)
+class Eyeballs:
+    mesh: Mesh
+    colour: Floats  # (n, 3)
+    # (n, 3). The iris is painted on the cornea but lit as the dish it looks like, brightest opposite the catchlight.
+    lit_normals: Floats
+
+
+def eyeballs(head: Head, look: Look) -> Eyeballs:
+    polar, around = np.meshgrid(_POLAR, np.linspace(0, 2 * np.pi, _SPOKES, endpoint=False), indexing="ij")
+    ball = np.stack([np.sin(polar) * np.cos(around), -np.cos(polar), np.sin(polar) * np.sin(around)], -1).reshape(-1, 3)
+    here = np.arange(polar.size).reshape(polar.shape)
+    beside = np.roll(here, -1, axis=1)
+    triangles = triangulated(np.stack([here[:-1], here[1:], beside[1:], beside[:-1]], axis=-1).reshape(-1, 4))
+    out_mm = np.sin(np.minimum(polar.ravel(), np.pi / 2)) * _BALL_MM
+    dome = np.logaddexp(0, 8 * (1 - (out_mm / _IRIS_MM) ** 2)) / 8 * _CORNEA_MM / _BALL_MM
+    shape = (ball - np.outer(dome, (0, 1, 0))) * head.sitter.eye_radius_mm
+    mesh = joined(*(Mesh(shape + centre, triangles) for centre in head.sitter.eyes))
+
+    iris = ramp(out_mm, _IRIS_MM + 0.3, _IRIS_MM - 0.3)
+    colour = np.vstack([mix(_white(ball, look, seed), _iris(out_mm, look, seed), iris) for seed in range(2)])
+    normals = unit(mix(ball * (0.6, 1, 0.6), ball * (-1.1, 1, -1.1), iris))
+    return Eyeballs(mesh, colour * _lid_shadow(head, mesh.vertices), np.tile(normals, (2, 1)))
+
+
+def _iris(out_mm: Floats, look: Look, seed: int) -> Floats:
+    grain = np.random.default_rng(seed).normal(size=(len(_POLAR), _SPOKES))
+    fibres = ndimage.gaussian_filter(grain, (5, 0.8), mode="wrap").ravel()
+    light = np.exp(0.33 * fibres / fibres.std()) * (1 + 0.45 * bell(out_mm - 3.1, 0.8))
+    light *= (1 - 0.72 * ramp(out_mm, 4.6, 5.7)) * (0.02 + ramp(out_mm, _PUPIL_MM - 0.1, _PUPIL_MM + 0.25))
+    return np.outer(light, pigments(look).iris)
+
+
+def _white(ball: Floats, look: Look, seed: int) -> Floats:
+    white = np.array([0.66, 0.62, 0.58]) - look.aged(30, 85) * np.array([0.05, 0.08, 0.12])
+    corners = ramp(np.abs(ball[:, 0]), 0.5, 0.95)
+    veins = bell(noise(ball * (4, 4, 12), 1.6, seed), 0.25)
+    return mix(np.tile(white, (len(ball), 1)), (0.55, 0.3, 0.27), corners * (0.4 + 0.3 * veins))
+
+
+def _lid_shadow(head: Head, vertices: Floats) -> Floats:
+    """What to multiply the colours by, (n, 3): darkest under the upper lid and its lashes."""
+    on_edge = np.abs(chart().lid_mm + 0.3) < 0.4
+    edge = head.onto(head.charted.vertices[on_edge])
+    distance, nearest = KDTree(edge[:, ::2]).query(vertices[:, ::2])
+    upper = ramp(chart().rest[on_edge, 2], 15, 19)[nearest]
+    return np.power((0.5, 0.42, 0.42), (bell(distance, 0.9 + 1.3 * upper) * (0.6 + 0.7 * upper))[:, None])

@@ -1,0 +1,68 @@
+"""Brows, lashes and beards."""
+
+import numpy as np
+
+from ..geometry.mesh import unit
+from . import zones
+from .chart import chart
+from .fields import bell, curve, ramp
+from .head import Head
+from .look import Look
+from .pigments import hair_colours
+from .strands import Strands, along_skin, arcs, clumped
+
+_UP = np.array([0.0, 0.0, 1.0])
+
+
+def brows(head: Head, look: Look) -> Strands:
+    random = np.random.default_rng(1)
+    count = int(1150 + 450 * look.male - 350 * look.aged(45, 85))
+    roots = head.plant(zones.brows(look), count, random)
+    x, side = np.abs(roots.rest[:, 0]), np.sign(roots.rest[:, 0])
+    # Hairs stand up by the nose. Farther out, the upper and lower ones lean together into a ridge.
+    slope = curve(x, ((9, 85), (15, 58), (23, 24), (38, 8), (47, -14), (57, -30)))
+    slope += -20 * zones.across_brow(roots.rest, look) * ramp(x, 14, 26) + random.normal(0, 8 + 4 * look.male, count)
+    start, end = (
+        along_skin(np.column_stack([side * np.cos(angle), 0.5 * np.cos(angle), np.sin(angle)]), roots.normals)
+        for angle in np.radians([slope + 10, slope - 18])
+    )
+    length = random.uniform(3.5, 7, count) * (0.7 + 0.3 * ramp(x, 10, 22)) * (1 + 0.3 * look.male * look.aged(30, 75))
+    points = arcs(roots, start + 0.45 * roots.normals, end - 0.05 * roots.normals, length)
+    return Strands.tapered(points, random.uniform(0.035, 0.065, count), 0.7 * hair_colours(look, count, random, 0.5))
+
+
+def lashes(head: Head, look: Look, upper: bool) -> Strands:
+    random = np.random.default_rng(2)
+    rest, count = chart().rest, 300 if upper else 110
+    lid = (rest[:, 2] > 17.1) == upper
+    roots = head.plant(bell(chart().lid_mm - 0.45, 0.3) * lid * ramp(np.abs(rest[:, 0]), 20, 27), count, random)
+    x, up = np.abs(roots.rest[:, 0]), _UP if upper else -_UP
+    ahead = np.column_stack([np.sign(roots.rest[:, 0]) * (x - 29) / 20, -np.ones(count), np.zeros(count)])
+    ahead = unit(ahead) + random.normal(0, 0.1, (count, 3))
+    length = (8 - 1.4 * look.male - 1.3 * look.aged(40, 85)) * (1 if upper else 0.58) * random.uniform(0.6, 1, count)
+    length *= curve(x, ((20, 0.5), (28, 0.9), (38, 1), (45, 0.85)))
+    curl = 1.15 - 0.5 * look.male
+    points = arcs(roots, ahead + up * (-0.3 if upper else 0.35), ahead + curl * up, length, 5)
+    colours = 0.3 * hair_colours(look, count, random, 0.0)
+    return Strands.tapered(clumped(points, count // 4, 0.5, 0.1, random), 0.06 if upper else 0.035, colours)
+
+
+def beard(head: Head, look: Look) -> Strands:
+    random = np.random.default_rng(3)
+    zone, count, length_mm, rise = {
+        "stubble": (zones.beard, 13_000, 1.3, 1.2),
+        "moustache": (zones.moustache, 2_200, 8.0, 0.55),
+        "short": (zones.beard, 16_000, 9.5, 0.7),
+    }[look.beard]
+    density = zone()
+    roots = head.plant(density**1.5, count, random)
+    x, _, z = roots.rest.T
+    by_mouth = bell(z + 42, 14) * bell(x, 35)
+    fall = np.column_stack([by_mouth * np.tanh(x / 14) * 0.6, 0.5 * ramp(z, -80, -95), -np.ones(count)])
+    fall = along_skin(fall, roots.normals)
+    start, end = (fall + lift * roots.normals + random.normal(0, 0.25, (count, 3)) for lift in (rise, 0.1))
+    length = (
+        length_mm * random.uniform(0.6, 1.2, count) * (0.45 + 0.55 * (roots.blend @ density)) * (1 - 0.2 * by_mouth)
+    )
+    points = clumped(arcs(roots, start, end, length), count // 12, 0.03 * length_mm, 0.05 * length_mm, random)
+    return Strands.tapered(points, 0.06, hair_colours(look, count, random, 1.15))

@@ -1,0 +1,47 @@
+"""Soft shapes and noise to paint with."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from scipy import ndimage
+from scipy.interpolate import PchipInterpolator
+
+from ..base import Floats
+
+Table = Sequence[tuple[float, float]]
+# A turn that keeps the lattice of the noise from lining up with the face.
+_ASKEW = np.array([[0.36, 0.48, -0.8], [-0.8, 0.6, 0.0], [0.48, 0.64, 0.6]])
+
+
+def ramp(values: Floats, zero: Floats | float, one: Floats | float) -> Floats:
+    """A smooth step from 0 to 1. It falls if `one` is less than `zero`."""
+    share = np.clip((values - zero) / (one - zero), 0, 1)
+    return share * share * (3 - 2 * share)
+
+
+def bell(values: Floats, width: Floats | float) -> Floats:
+    return np.exp(-np.square(values / width))
+
+
+def spot(points: Floats, centre: Sequence[float], radii: Sequence[float]) -> Floats:
+    """A soft ellipsoid (n,), and its twin across the midline."""
+    sided = np.column_stack([np.abs(points[:, 0]), points[:, 1:]])
+    return np.exp(-np.square((sided - centre) / radii).sum(axis=1))
+
+
+def curve(at: Floats, table: Table) -> Floats:
+    """A smooth function through the table's pairs, level beyond its ends."""
+    x, y = np.array(table, float).T
+    return PchipInterpolator(x, y)(np.clip(at, x[0], x[-1]))
+
+
+def noise(points: Floats, size_mm: float, seed: int) -> Floats:
+    """Smooth noise of about unit variance at points (..., 3)."""
+    lattice = np.random.default_rng(seed).normal(scale=1.8, size=(24, 24, 24))
+    places = np.moveaxis(points @ _ASKEW / size_mm, -1, 0)
+    return ndimage.map_coordinates(lattice, places, order=1, mode="grid-wrap")
+
+
+def mix(start: Floats, end: Floats | Sequence[float], share: Floats) -> Floats:
+    """Vectors (..., c) moved towards `end` by `share` (...)."""
+    return start + (np.asarray(end) - start) * share[..., None]

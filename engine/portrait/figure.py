@@ -1,0 +1,54 @@
+"""Everything in a portrait, as arrays in millimetres in the head frame."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..base import Floats
+from ..geometry.mesh import Mesh
+from . import face_hair
+from .chart import chart
+from .complexion import complexion
+from .eyeballs import Eyeballs, eyeballs
+from .hair import hair
+from .head import Head
+from .look import Look
+from .pigments import developed
+from .shirt import shirt
+from .sitter import Sitter
+from .strands import Strands
+from .wrinkles import Sheet, sheet_places, wrinkles
+
+
+@dataclass(frozen=True, eq=False)
+class Figure:
+    skin: Mesh
+    colour: Floats  # (n, 3)
+    finish: Floats  # (n, 3): roughness, pores and sheen
+    rest: Floats  # (n, 3): each vertex on the average head, which keeps the pores in place across variants
+    places: Floats  # (n, 3): each vertex on the sheet of wrinkles, then 1 if the sheet applies there, or 0
+    wrinkles: Sheet
+    eyes: Eyeballs
+    strands: tuple[Strands, ...]
+    shirt: Mesh
+
+
+def figure(sitter: Sitter, look: Look) -> Figure:
+    head, skin = Head(sitter), complexion(look)
+    eyes = eyeballs(head, look)
+    strands = [face_hair.brows(head, look), *(face_hair.lashes(head, look, upper) for upper in (True, False))]
+    strands += hair(head, look)
+    if look.beard != "none":
+        strands.append(face_hair.beard(head, look))
+    rest = head.carried(chart().rest)
+    return Figure(
+        skin=head.shown,
+        colour=head.carried(developed(skin.colour, look)),
+        finish=head.carried(np.column_stack([skin.roughness, skin.pores, skin.sheen])),
+        rest=rest,
+        places=np.column_stack([sheet_places(rest), rest[:, 1] < 25]),
+        wrinkles=wrinkles(look),
+        eyes=replace(eyes, colour=developed(eyes.colour, look)),
+        strands=tuple(replace(group, colours=developed(group.colours, look)) for group in strands),
+        shirt=shirt(head, look),
+    )

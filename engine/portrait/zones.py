@@ -1,0 +1,71 @@
+"""Where lips, brows, scalp hair and beard lie, as weights from 0 to 1 at the chart's vertices."""
+
+import numpy as np
+
+from ..base import Floats
+from .chart import chart
+from .fields import curve, noise, ramp, spot
+from .look import Look
+
+# Height against distance from the midline.
+UPPER_LIP = ((0, -43.0), (2, -42.6), (5, -41.8), (10, -42.8), (17, -45.6), (22, -48.2), (25.5, -50.3))
+LOWER_LIP = ((0, -59.2), (7, -59.0), (14, -57.3), (20, -54.2), (25.5, -50.6))
+MOUTH = ((0, -50.0), (8, -49.6), (16, -50.2), (25, -50.4))
+_MALE_BROW = ((9, 30.5), (16, 31.6), (28, 33.6), (41, 34.8), (50, 32.6), (57, 28.5))
+_FEMALE_BROW = ((9, 31.5), (16, 32.8), (28, 35.4), (42, 37.4), (50, 35.2), (57, 30.8))
+_BROW_HALF_HEIGHT = ((9, 2.6), (15, 4.2), (28, 4.0), (42, 3.5), (51, 2.3), (58, 0.9))
+_CHEEK_LINE = ((0, -29), (13, -28), (22, -33), (31, -39), (44, -33), (58, -19), (66, -4), (72, 8))
+# Height against bearing.
+_BEHIND_THE_TEMPLE = ((66, 16), (72, -2), (79, -3), (84, 20), (96, 31), (110, 22), (120, -4), (133, -36), (180, -50))
+_MALE_HAIRLINE = ((0, 86), (15, 87), (33, 89), (43, 78), (48, 58), (52, 46), (60, 33), *_BEHIND_THE_TEMPLE)
+_FEMALE_HAIRLINE = ((0, 83), (15, 83), (30, 78), (42, 66), (48, 53), (53, 42), (60, 29), *_BEHIND_THE_TEMPLE)
+
+
+def vermilion_mm() -> Floats:
+    """How far each vertex lies inside the border of the lips: negative outside."""
+    x, y, z = chart().rest.T
+    x = np.abs(x)
+    within = np.minimum(curve(x, UPPER_LIP) - z, z - curve(x, LOWER_LIP)) - np.maximum(x - 25, 0)
+    return np.where(y < -70, within, -100.0)
+
+
+def across_brow(rest: Floats, look: Look) -> Floats:
+    """From -1 at the brow's lower edge to +1 at its upper edge."""
+    x = np.abs(rest[:, 0])
+    middle = look.male * curve(x, _MALE_BROW) + (1 - look.male) * curve(x, _FEMALE_BROW)
+    return (rest[:, 2] - middle) / (curve(x, _BROW_HALF_HEIGHT) * (0.8 + 0.3 * look.male))
+
+
+def brows(look: Look) -> Floats:
+    rest = chart().rest
+    x, start = np.abs(rest[:, 0]), 9 - 2.5 * look.male
+    along = ramp(x, start, start + 9) * ramp(x, 59, 46) * (rest[:, 1] < -50)
+    return along * ramp(np.abs(across_brow(rest, look) + 0.15), 1.25, 0.45) * (1 - chart().inside)
+
+
+def scalp(look: Look) -> Floats:
+    rest, bearing = chart().rest, chart().bearing
+    line = look.male * curve(bearing, _MALE_HAIRLINE) + (1 - look.male) * curve(bearing, _FEMALE_HAIRLINE)
+    line += look.male * look.aged(28, 75) * curve(bearing, ((0, 12), (30, 17), (45, 12), (56, 0)))
+    above = rest[:, 2] - line + 1.3 * noise(rest, 6, 1)
+    soft = curve(bearing, ((35, 6), (50, 11), (70, 9), (90, 5), (140, 12)))
+    return ramp(above, -soft * 0.6, soft) * (1 - ramp(chart().ears, 0, 0.2)) * (1 - chart().inside)
+
+
+def moustache() -> Floats:
+    x, y, z = chart().rest.T
+    x = np.abs(x)
+    under_nose = ramp(z - curve(x, _CHEEK_LINE), 0, -5) * ramp(z, -54, -49) * ramp(x, 31, 24) * (y < -70)
+    over_mouth = np.where(x < 25.5, z > curve(x, MOUTH), True)
+    return under_nose * over_mouth * ramp(vermilion_mm(), -0.2, -1.4) * (1 - chart().inside)
+
+
+def beard() -> Floats:
+    """With the moustache."""
+    rest = chart().rest
+    x, y, z = rest.T
+    cheeks = ramp(z - curve(np.abs(x), _CHEEK_LINE) + 1.5 * noise(rest, 7, 2), 3, -14)
+    throat = ramp(z - curve(y, ((-60, -122), (-35, -112), (-15, -88), (0, -60))), -8, 14)
+    bare = ramp(vermilion_mm(), -0.8, -4) * (1 - 0.9 * spot(rest, (14, -92, -64), (8, 30, 6)))
+    jaw = cheeks * throat * ramp(y, -5, -17) * bare * (1 - chart().ears) * (1 - chart().inside)
+    return np.maximum(jaw, moustache())

@@ -1,0 +1,112 @@
+"""The shaders of skin, eyes, hair and cloth. Lengths are millimetres."""
+
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ...engine.portrait.wrinkles import Sheet
+from .made import NAME, Made
+
+_SCATTER_MM = {True: (1.5, 0.7, 0.45), False: (0.75, 0.75, 0.75)}  # in colour, and in grey
+_PORE_MM, _PORE_DEPTH_MM = 0.62, 0.075
+
+
+class Graph:
+    """The nodes of a new material or world."""
+
+    def __init__(self, owner: bpy.types.Material | bpy.types.World) -> None:
+        if owner.node_tree is None:  # Blender 5 makes the nodes itself
+            owner.use_nodes = True
+        self._tree = owner.node_tree
+        self._tree.nodes.clear()
+
+    def node(self, kind: str, inputs: dict[str | int, Any] | None = None, **settings: object) -> Any:  # noqa: ANN401
+        """The outputs of a new node. Each input is a value or another node's output."""
+        node = self._tree.nodes.new(f"ShaderNode{kind}")
+        for name, setting in settings.items():
+            setattr(node, name, setting)
+        for key, value in (inputs or {}).items():
+            if isinstance(value, bpy.types.NodeSocket):
+                self._tree.links.new(value, node.inputs[key])
+            else:
+                node.inputs[key].default_value = value
+        return node.outputs
+
+    def attribute(self, name: str) -> bpy.types.NodeSocket:
+        return self.node("Attribute", attribute_name=name)["Vector"]
+
+    def math(self, operation: str, *values: object) -> bpy.types.NodeSocket:
+        return self.node("Math", dict(enumerate(values)), operation=operation)[0]
+
+
+def _material(made: Made) -> tuple[bpy.types.Material, Graph]:
+    material = made(bpy.data.materials.new(NAME))
+    return material, Graph(material)
+
+
+def _image(made: Made, sheet: Sheet) -> bpy.types.Image:
+    rows, columns = sheet.shade.shape
+    image = made(bpy.data.images.new(NAME, columns, rows, float_buffer=True, is_data=True))
+    pixels = np.ones((rows, columns, 4), np.float32)
+    pixels[..., 0], pixels[..., 1] = sheet.height_mm, sheet.shade
+    image.pixels.foreach_set(pixels.ravel())
+    return image
+
+
+def skin(made: Made, wrinkles: Sheet, colour: bool) -> bpy.types.Material:
+    material, graph = _material(made)
+    roughness, coarseness, sheen = graph.node("SeparateXYZ", {0: graph.attribute("finish")})
+    places = graph.attribute("places")
+    drawn = graph.node("TexImage", {"Vector": places}, image=_image(made, wrinkles), extension="CLIP")["Color"]
+    applies = graph.node("SeparateXYZ", {0: places})[2]
+    drawn = graph.node("VectorMath", {0: drawn, "Scale": applies}, operation="SCALE")[0]
+    height, shade, _ = graph.node("SeparateXYZ", {0: drawn})
+    grain = graph.node("TexNoise", {"Vector": graph.attribute("rest"), "Scale": 1 / _PORE_MM, "Detail": 0.0})[0]
+    pits = graph.math("MULTIPLY", graph.math("MULTIPLY_ADD", graph.math("POWER", grain, 3.0), 4.0, -0.6), coarseness)
+    relief = graph.math("MULTIPLY_ADD", pits, -_PORE_DEPTH_MM, height)
+    darker = graph.math("MULTIPLY_ADD", pits, 0.09, shade)
+    absorbed = (-0.8, -1.05, -1.15) if colour else (-1.0, -1.0, -1.0)
+    kept = graph.node("VectorMath", {0: absorbed, 1: darker, 2: (1, 1, 1)}, operation="MULTIPLY_ADD")[0]
+    kept = graph.node("VectorMath", {0: kept, 1: (0.3, 0.3, 0.3)}, operation="MAXIMUM")[0]
+    shader = graph.node(
+        "BsdfPrincipled",
+        {
+            "Base Color": graph.node("VectorMath", {0: graph.attribute("colour"), 1: kept}, operation="MULTIPLY")[0],
+            "Roughness": roughness,
+            "IOR": 1.42,
+            "Specular IOR Level": graph.math("MULTIPLY", sheen, 0.55),
+            "Subsurface Weight": 1.0,
+            "Subsurface Radius": _SCATTER_MM[colour],
+            "Subsurface Scale": 2.5,
+            "Normal": graph.node("Bump", {"Height": relief, "Distance": 1.0})[0],
+        },
+        subsurface_method="BURLEY",
+        distribution="GGX",
+    )
+    graph.node("OutputMaterial", {0: shader[0]})
+    return material
+
+
+def eyes(made: Made) -> bpy.types.Material:
+    material, graph = _material(made)
+    under = graph.node("BsdfDiffuse", {"Color": graph.attribute("colour"), "Normal": graph.attribute("lit")})
+    tears = graph.node("BsdfAnisotropic", {"Color": (1, 1, 1, 1), "Roughness": 0.06})
+    wet = graph.node("MixShader", {0: graph.node("Fresnel", {"IOR": 1.38})[0], 1: under[0], 2: tears[0]})
+    graph.node("OutputMaterial", {0: wet[0]})
+    return material
+
+
+def hair(made: Made) -> bpy.types.Material:
+    material, graph = _material(made)
+    inputs: dict[str | int, Any] = {"Color": graph.attribute("colour"), "Roughness": 0.36, "Radial Roughness": 0.7}
+    graph.node("OutputMaterial", {0: graph.node("BsdfHairPrincipled", inputs, parametrization="COLOR")[0]})
+    return material
+
+
+def cloth(made: Made) -> bpy.types.Material:
+    material, graph = _material(made)
+    yarn = graph.node("TexNoise", {"Vector": graph.node("NewGeometry")["Position"], "Scale": 1.2, "Detail": 0.0})[0]
+    shader = graph.node("BsdfDiffuse", {"Color": graph.math("MULTIPLY_ADD", yarn, 0.04, 0.018)})
+    graph.node("OutputMaterial", {0: shader[0]})
+    return material
