@@ -1,7 +1,6 @@
 """The shape of the package: who may import whom, and what the wheel and the manifest must say."""
 
 import ast
-import re
 import sys
 import tomllib
 from importlib.metadata import requires
@@ -9,6 +8,8 @@ from importlib.util import resolve_name
 from pathlib import Path
 
 import pytest
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
 
 import cranioface
 
@@ -101,11 +102,10 @@ def test_manifest_and_project_agree():
 
 def test_the_zip_bundles_every_dependency_but_numpy():
     def names(requirements):
-        return {
-            re.match(r"[\w-]+", each)[0].lower().replace("_", "-")
-            for each in requirements or ()
-            if "extra ==" not in each
-        }
+        systems = [{"python_version": version, "extra": ""} for version in ("3.11", "3.13")]
+        parsed = map(Requirement, requirements or ())
+        needed = (each for each in parsed if not each.marker or any(map(each.marker.evaluate, systems)))
+        return {canonicalize_name(each.name) for each in needed}
 
     bundled = names(PROJECT["project"]["optional-dependencies"]["bundled"])
     needed = names(PROJECT["project"]["dependencies"]).union(*(names(requires(name)) for name in bundled))
