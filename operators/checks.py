@@ -55,7 +55,7 @@ class CRANIOFACE_OT_update_checks(FaceOperator):
         return outcome
 
     def run(self, context: Context) -> None:
-        checks.refresh(require_case(context))
+        checks.refresh(require_case(context), always=True)
 
 
 class CRANIOFACE_OT_go_to_flag(CaseOperator):

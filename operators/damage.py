@@ -28,7 +28,7 @@ SPACING = 0.4  # between the dabs of a stroke, in radii
 
 
 def brush_in_hand() -> str:
-    """ "paint" or "erase" while the brush runs, or else nothing."""
+    """While the brush runs, "paint" or "erase"; or else nothing."""
     tool = CRANIOFACE_OT_paint_out
     return ("erase" if tool.erasing else "paint") if tool.cursors else ""
 
@@ -88,6 +88,7 @@ class CRANIOFACE_OT_paint_out(CaseOperator):
             return self.refuse(refusal)
         leave_mode(context)
         view.uncover_bone(case)
+        brush.set_hidden(case, False)
         # Strokes hold objects, so they last only while the button is down and no undo can free those.
         self._strokes: dict[bool, brush.Stroke] | None = None
         self._mouse, self._ring_px, self._region = np.zeros(2), 0.0, 0
@@ -117,7 +118,7 @@ class CRANIOFACE_OT_paint_out(CaseOperator):
             self._strokes, self._ring_px = {}, 0.0
         elif self._strokes is None and event.type != "MOUSEMOVE":
             return {"PASS_THROUGH"}
-        if event.type == "MOUSEMOVE" or pressed:
+        if event.type.endswith("MOUSEMOVE") or pressed:
             self._move(context, event, case, region)
         elif event.type == "LEFTMOUSE":
             self._end_stroke()
@@ -176,6 +177,16 @@ class CRANIOFACE_OT_clear_paint(CaseOperator):
         brush.clear(require_case(context))
 
 
+class CRANIOFACE_OT_hide_painted(CaseOperator):
+    bl_idname = "cranioface.hide_painted"
+    bl_label = "Hide Painted Bone"
+    bl_description = "Take the painted bone out of view, to see the restored bone under it, or bring it back"
+
+    def run(self, context: Context) -> None:
+        case = require_case(context)
+        brush.set_hidden(case, not brush.is_hidden(case))
+
+
 class CRANIOFACE_OT_show_restored(FaceOperator):
     bl_idname = "cranioface.show_restored"
     bl_label = "Restored Bone"
@@ -192,4 +203,4 @@ class CRANIOFACE_OT_show_restored(FaceOperator):
             view.uncover_bone(case)
 
 
-CLASSES = (CRANIOFACE_OT_paint_out, CRANIOFACE_OT_clear_paint, CRANIOFACE_OT_show_restored)
+CLASSES = (CRANIOFACE_OT_paint_out, CRANIOFACE_OT_clear_paint, CRANIOFACE_OT_hide_painted, CRANIOFACE_OT_show_restored)

@@ -12,7 +12,7 @@ from .face import FacePanel
 from .legend import map_button, swatches
 from .pictures import swatch_icon
 
-_HEADINGS = {"bone": "Bone shows", "thin": "Thinner than the range", "thick": "Thicker than the range"}
+_HEADINGS = {"bone": "Bone shows, mm, near", "thin": "Too thin, mm", "thick": "Too thick, mm"}
 MOST_ROWS = 10  # of one kind
 
 
@@ -64,12 +64,19 @@ def _flags(layout: UILayout, context: Context, case: Case) -> None:
         column = layout.column(align=True)
         column.label(text=heading, icon_value=swatch_icon(heat_map.srgb(checks.FLAG_COLOURS[kind])))
         for index, flag in own[:MOST_ROWS]:
-            column.operator("cranioface.go_to_flag", text=label_of(flag["landmark"]), translate=False).index = index
-            limits = "range {:.1f} to {:.1f}".format(*flag["range_mm"]) if flag["range_mm"] else ""
-            column.label(text=f"{flag['mm']:.1f} mm, {limits}" if limits else f"{flag['mm']:.1f} mm out, near there")
+            row = column.split(factor=0.68, align=True)
+            row.operator("cranioface.go_to_flag", text=label_of(flag["landmark"]), translate=False).index = index
+            row.label(text=_figure(flag))
         if len(own) > MOST_ROWS:
             column.label(text=f"and {len(own) - MOST_ROWS} smaller")
     paragraph(layout, context, f"{len(pegs.peg_depths(case))} pegs of {pegs.table_of(case).title}.")
+
+
+def _figure(flag: dict[str, Any]) -> str:
+    if not flag["range_mm"]:
+        return f" {flag['mm']:.1f}"
+    low, high = flag["range_mm"]
+    return f" {flag['mm']:.1f} " + (f"< {low:.3g}" if flag["kind"] == "thin" else f"> {high:.3g}")
 
 
 CLASSES = (CRANIOFACE_PT_checks,)

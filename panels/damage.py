@@ -37,6 +37,8 @@ class CRANIOFACE_PT_damage(CasePanel):
         painted.enabled = brush.is_painted(case)
         painted.operator("cranioface.paint_out", text="Erase", depress=brush_in_hand() == "erase").erase = True
         painted.operator("cranioface.clear_paint", text="Clear")
+        hidden = brush.is_hidden(case)
+        painted.operator("cranioface.hide_painted", text="", icon="HIDE_ON" if hidden else "HIDE_OFF", depress=hidden)
         column.prop(case.checks, "brush_mm")
 
 

@@ -10,6 +10,7 @@ from .ignored import dabs_of, set_dabs
 from .landmarks import redraw
 from .markers import draw, drawing, erase
 from .objects import mesh_of, plain_material, relative
+from .veil import lift, veil_near, veil_of
 
 COLOUR = (0.55, 0.02, 0.10)
 COAT_MM = 0.2
@@ -22,6 +23,7 @@ class Stroke:
     def __init__(self, case: Case, bone: Object) -> None:
         from ..engine.geometry.dabs import centres_of, covered
 
+        set_hidden(case, False)
         self.case, self.bone, self.dabs = case, bone, dabs_of(bone)
         self._into = relative(case_frame(case), bone)
         self._mesh = mesh_of(bone, np.eye(4))
@@ -37,22 +39,22 @@ class Stroke:
         if (self._painted[reached] == erasing).any():
             self._painted[reached] = not erasing
             self.dabs = np.vstack([self.dabs, dab * [1, 1, 1, -1 if erasing else 1]])
-            self._coat()
+            self.coat()
 
     def keep(self) -> None:
         set_dabs(self.bone, self.dabs if self._painted.any() else self.dabs[:0])
         self.bone.update_tag()
         redraw(self.case)
 
-    def _coat(self) -> None:
+    def coat(self) -> None:
         """On both sides of the surface, whose winding may be either way."""
         if not self._painted.any():
             erase(self.bone, ROLE)
             return
         part = self._mesh.part(self._painted)
-        lift = COAT_MM * scale_of(self._into) * part.vertex_normals
-        vertices = np.vstack([part.vertices + lift, part.vertices - lift])
-        data = draw(self.case, self.bone, ROLE, vertices, np.vstack([part.triangles, part.triangles + len(lift)]))
+        gap = COAT_MM * scale_of(self._into) * part.vertex_normals
+        vertices = np.vstack([part.vertices + gap, part.vertices - gap])
+        data = draw(self.case, self.bone, ROLE, vertices, np.vstack([part.triangles, part.triangles + len(gap)]))
         if not data.materials:
             data.materials.append(plain_material(ROLE, COLOUR))
             drawing(self.bone, ROLE).name = f"{self.bone.name} {ROLE}"
@@ -62,7 +64,29 @@ def is_painted(case: Case) -> bool:
     return any(len(dabs_of(bone)) for bone in skull_objects(case))
 
 
+def is_hidden(case: Case) -> bool:
+    return any(veil_of(bone) for bone in skull_objects(case))
+
+
+def set_hidden(case: Case, hidden: bool) -> None:
+    """Take the painted bone out of view, to show what lies under it, or bring it back."""
+    for bone in skull_objects(case):
+        lift(bone)
+        if coat := drawing(bone, ROLE):
+            coat.hide_viewport = hidden
+            if hidden:
+                veil_near(bone, coat, 1.1 * COAT_MM * scale_of(relative(case_frame(case), bone)))
+
+
+def recoat(case: Case) -> None:
+    """After a bone's mesh was replaced."""
+    for bone in skull_objects(case):
+        if len(dabs_of(bone)):
+            Stroke(case, bone).coat()
+
+
 def clear(case: Case) -> None:
+    set_hidden(case, False)
     for bone in skull_objects(case):
         set_dabs(bone, np.zeros((0, 4)))
         erase(bone, ROLE)

@@ -3,6 +3,7 @@
 import json
 import zlib
 from collections.abc import Callable
+from contextlib import nullcontext
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -11,31 +12,32 @@ import numpy as np
 from bpy.app.handlers import persistent
 
 from ..engine.anatomy.landmarks import Landmarks
-from ..engine.base import Refusal
-from . import damage, heat_map, pegs, sculpt_map
+from ..engine.base import Floats, Ints, Refusal
+from . import damage, heat_map, pegs, sculpt, sculpt_map
 from .case import Case, bone_mesh, case_frame, case_landmarks, cases, fault_of, skull_objects
 from .face import face_objects, face_of
 from .ignored import dabs_of
 from .markers import balls, draw_tinted, drawing, erase
 from .objects import mesh_of, relative, shape_checksum
+from .veil import veil_of
 from .wipe import show_wipe
 
 if TYPE_CHECKING:
     from ..engine.geometry.mesh import Mesh
 
-SECTION_COLOURS = {"Bone": "#1565ff", "Restored bone": "#e69f00", "Skin": "#e0143c"}
+SECTION_COLOURS = {"Bone": "#0040ff", "Restored bone": "#ff50e0", "Skin": "#fff03c"}
 FLAG_COLOURS = {"thin": "#ffd000", "thick": "#0072ff", "bone": "#e0143c"}
 TISSUE_COLOURS = {"Flesh": "#c8372f", "Dark Flesh": "#ad2a27", "Pale Flesh": "#d9796c", "Tendon": "#ecd5cc"}
 MUSCLES = ("temporalis", "masseter")
-LINE_MM, FLAG_MM = 0.8, 2.6
+LINE_MM, FLAG_MM = 1.0, 2.6
 REST_SECONDS = 0.4
 _ROLES = {"section": "Midline Section", "flags": "Flags", "temporalis": "Temporalis", "masseter": "Masseter"}
 
 
 def switch(case: Case, check: str, on: bool) -> None:
-    """`check` is "wipe" or a key of `_ROLES`. Refuses before anything is changed."""
+    """`check` is a key of `_ROLES`, or "wipe". Refuses before anything is changed."""
     state, face = case.checks, case.face
-    if on and check in _DRAWERS:
+    if on:
         _draw(case, check)
     setattr(state, check, on)
     if not on and check in _ROLES:
@@ -56,11 +58,11 @@ def flags_of(case: Case) -> list[dict[str, Any]]:
     return json.loads(case.checks.found or "[]")
 
 
-def refresh(case: Case) -> None:
+def refresh(case: Case, always: bool = False) -> None:
     """Draw again each check that is on, if what it shows has changed."""
     bpy.context.view_layer.update()
     for check in _following(case):
-        if _drawn(case).get(check) != _checksum(case, check):
+        if always or _drawn(case).get(check) != _checksum(case, check):
             _draw(case, check)
 
 
@@ -76,14 +78,16 @@ def _drawn(case: Case) -> dict[str, int]:
 def _draw(case: Case, check: str) -> None:
     if check not in MUSCLES and case.face.skin.hide_viewport:  # Blender does not apply its shape keys then
         raise Refusal("The face is disabled in the viewports. Enable it in the Outliner.")
-    _DRAWERS[check](case)
+    with sculpt.full_detail(case.face.skin) if check in ("section", "flags") else nullcontext():
+        _DRAWERS[check](case)
+    bpy.context.view_layer.update()
     case.checks.drawn_from = json.dumps(_drawn(case) | {check: _checksum(case, check)})
 
 
 def _checksum(case: Case, check: str) -> int:
     skin, frame = case.face.skin, case_frame(case)
     if check == "wipe":
-        return zlib.crc32(repr([obj.name for obj in face_objects(case)]).encode())
+        return zlib.crc32(repr([(obj.name, bool(veil_of(obj))) for obj in face_objects(case)]).encode())
     inputs: list[Any] = [] if check in MUSCLES else [shape_checksum(skin)]
     if check != "sculpt":
         inputs += [case.face.fitted_from, case_landmarks(case).points.tolist(), relative(skin, frame).tolist()]
@@ -94,7 +98,7 @@ def _checksum(case: Case, check: str) -> int:
     return zlib.crc32(repr(inputs).encode())
 
 
-def _to_head(case: Case) -> Any:  # noqa: ANN401
+def _to_head(case: Case) -> Floats:
     """The face's local space is the head frame."""
     return relative(case_frame(case), case.face.skin)
 
@@ -115,7 +119,7 @@ def _landmarks(case: Case) -> Landmarks:
     return landmarks.transformed(_to_head(case))
 
 
-def _show(case: Case, check: str, mesh: "Mesh", tints: Any, colours: dict[str, str]) -> None:  # noqa: ANN401
+def _show(case: Case, check: str, mesh: "Mesh", tints: Ints, colours: dict[str, str]) -> None:
     named = {f"{_ROLES[check]} {name}": colour for name, colour in colours.items()}
     draw_tinted(case, _ROLES[check], mesh.transformed(np.linalg.inv(_to_head(case))), tints, named)
 

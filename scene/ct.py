@@ -7,6 +7,7 @@ import numpy as np
 from bpy.types import Context
 
 from . import skull
+from .brush import recoat
 from .case import Case, cases, shown_bone
 from .objects import fill
 from .publish.sources import stamp
@@ -57,6 +58,7 @@ def replace_bone(case: Case, bone: "Mesh", record: "CtRecord") -> None:
     hide_curvature(case)
     case.skull.shape_key_clear()
     fill(case.skull.data, bone.vertices, bone.triangles)
+    recoat(case)
     _note(case, record)
     case.extent_mm = np.ptp(shown_bone(case).vertices, axis=0)
 

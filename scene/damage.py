@@ -7,7 +7,7 @@ from bpy.types import Object
 
 from ..engine.base import Refusal
 from ..engine.publish.bands import PROVENANCE_COLOURS
-from . import heat_map
+from . import face_inputs, heat_map
 from .brush import is_painted
 from .case import Case, case_frame, painted_out
 from .markers import draw_tinted, drawing, erase
@@ -69,14 +69,18 @@ def restored_in_view(case: Case) -> bool:
 
 def summary(case: Case) -> list[str]:
     """Sentences on what the last fit found missing, and on what is painted out now."""
-    lines = case.face.damage.splitlines()
-    if not lines and case.face.skin is not None:
-        if not is_assessed(case.face.skin):
+    lines, skin = case.face.damage.splitlines(), case.face.skin
+    if not lines and skin is not None:
+        if not is_assessed(skin):
             lines = ["The face rests on landmarks alone, so missing bone was not assessed."]
-        else:
-            lines = ["Only small parts of the bone are missing." if restored_object(case) else "No bone is missing."]
+        elif restored_object(case):
+            lines = ["Only small parts of the bone are missing."]
+        elif not is_painted(case):
+            lines = ["No bone is missing."]
     if is_painted(case):
         count = len(painted_out(case))
-        marks = f", with the {count} landmark{'s' * (count > 1)} on it" if count else ""
-        lines.append(f"Some bone is painted out and counts as missing{marks}.")
+        marks = f" So {'does one landmark' if count == 1 else f'do {count} landmarks'}." if count else ""
+        lines.append(f"Bone that is painted out counts as missing.{marks}")
+    if skin is not None and "painted" in face_inputs.changed(case):
+        lines.append("The paint has changed since the fit. Reconstruct again.")
     return lines

@@ -11,7 +11,7 @@ from mathutils import Matrix
 from ..engine.anatomy.profile import PROPERTIES
 from ..engine.base import Floats
 from ..engine.refine.features import feature_shapes
-from . import error_band, eyes, face_keys, face_materials, heat_map, sculpt, sliders, variants
+from . import error_band, eyes, face_keys, face_materials, heat_map, sculpt, sliders, variants, veil
 from .case import Case, case_collection, case_frame
 from .objects import alive, fill
 
@@ -130,6 +130,8 @@ def bake(case: Case) -> None:
     parts = {pointer: obj for pointer in _PARTS if (obj := alive(getattr(case.face, pointer)))}
     skin = parts["skin"]
     heat_map.hide(skin)
+    for obj in parts.values():
+        veil.lift(obj)
     with sculpt.full_detail(skin):
         mesh = bpy.data.meshes.new_from_object(skin.evaluated_get(bpy.context.evaluated_depsgraph_get()))
     copies = {pointer: obj.copy() for pointer, obj in parts.items()}

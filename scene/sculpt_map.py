@@ -41,7 +41,7 @@ def changes(skin: Object) -> Floats:
     from scipy.spatial import KDTree
 
     if not face_keys.is_face(skin):
-        raise Refusal("The face has lost its shape keys, so its sculpt cannot be told from the fit. Reconstruct again.")
+        raise Refusal("The face is baked or has lost its shape keys, so its sculpt cannot be told from the fit.")
     now, before, coarse = _stages(skin)
     moves = now.vertices - before.vertices
     signed = np.copysign(np.linalg.norm(moves, axis=1), (moves * before.vertex_normals).sum(axis=1))
@@ -63,10 +63,12 @@ def _stages(skin: Object) -> tuple["Mesh", "Mesh", "Mesh"]:
     try:
         for modifier in [each for each in twin.modifiers if each.type != "MULTIRES"]:
             twin.modifiers.remove(modifier)
+        for multires in twin.modifiers:
+            multires.show_viewport, multires.levels = True, multires.total_levels
         now = mesh_of(twin, np.eye(4))
         if key := sliders.key_named(twin, face_keys.SCULPT):
             key.mute = True
-        for multires in [each for each in twin.modifiers if each.show_viewport]:
+        for multires in list(twin.modifiers):
             smooth, multires.show_viewport = twin.modifiers.new("Smooth", "SUBSURF"), False
             for setting in _SUBDIVISION:
                 setattr(smooth, setting, getattr(multires, setting))

@@ -42,9 +42,9 @@ def restored_bone(skull: Mesh, bone: WholeBone | None, model: FaceModel) -> Rest
     gaps, around = KDTree(source).query(part.vertices, NEIGHBOURS)
     weights = 1 / (gaps + 1) ** 2
     weights /= weights.sum(axis=1, keepdims=True)
-    missing, mirrored, estimated, jaw = (
+    missing, mirrored, estimated, jaw, teeth = (
         (mask[around] * weights).sum(axis=1)
-        for mask in (lost, bone.provenance == MIRRORED, bone.provenance == ESTIMATED, atlas.on_jaw)
+        for mask in (lost, bone.provenance == MIRRORED, bone.provenance == ESTIMATED, atlas.on_jaw, atlas.on_teeth)
     )
     core = missing > 0.5
     if not core.any():
@@ -57,6 +57,8 @@ def restored_bone(skull: Mesh, bone: WholeBone | None, model: FaceModel) -> Rest
     own = KDTree(prepared(skull).samples, balanced_tree=False, compact_nodes=False)
     clear = np.zeros(len(vertices), bool)
     clear[rows] = own.query(vertices[rows], distance_upper_bound=CLEAR_MM + bone.swelling_mm)[0] == np.inf
+    # Teeth that neither side has are not made up.
+    clear &= (teeth < 0.5) | (mirrored > estimated)
     corners = vertices[part.triangles]
     torn = (np.linalg.norm(corners - np.roll(corners, 1, axis=1), axis=2) > TORN_MM).any(axis=1)
     keep = np.isfinite(rim[0])[part.triangles].all(axis=1) & clear[part.triangles].any(axis=1) & ~torn
