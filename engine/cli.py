@@ -35,6 +35,14 @@ def _sex(text: str) -> str:
     return {"f": "female", "m": "male"}.get(text.lower(), text.lower())
 
 
+def _opening(text: str) -> float:
+    if text.strip().lower() == "closed":
+        return 0.0
+    if not (match := re.fullmatch(r"\s*(\d+(?:[.,]\d+)?)\s*°?", text)):
+        raise argparse.ArgumentTypeError(f"{text!r} is neither a number of degrees from 0 up nor 'closed'")
+    return float(match[1].replace(",", "."))
+
+
 def _count(text: str) -> int:
     if not text.isdecimal() or int(text) < 1:
         raise argparse.ArgumentTypeError(f"{text!r} is not a whole number from 1 up")
@@ -90,7 +98,10 @@ def _parser() -> argparse.ArgumentParser:
     reconstruct.add_argument("--landmarks", type=Path, metavar="FILE", help="found on the skull if left out")
     reconstruct.add_argument("--names", type=Path, metavar="FILE", help="which landmark each unnamed point is")
     _add_specimen(reconstruct)
-    reconstruct.add_argument("--mandible", type=Path, metavar="FILE", help="a separate jaw, in the skull's coordinates")
+    reconstruct.add_argument("--mandible", type=Path, metavar="FILE", help="a separate jaw, lying anywhere")
+    reconstruct.add_argument(
+        "--jaw-opening", type=_opening, metavar="DEGREES|closed", help="turn the jaw about its hinge"
+    )
     _add_units(reconstruct)
     _add_ct_options(reconstruct)
     _add_face_options(reconstruct)

@@ -21,6 +21,8 @@ from .formats.output import make_folder
 from .formats.placing import on_skull, placed_on
 from .formats.results import case_record, read_error_band
 from .geometry.mesh import joined
+from .jaw.command import HOW_TO_CLOSE, arranged
+from .jaw.fused import open_note
 from .model.file import default_model, read_model
 from .names_sheet import drafted_names
 from .publish import commands as publishing
@@ -39,6 +41,7 @@ def demo(arguments: Namespace) -> None:
             names=None,
             specimen="",
             mandible=None,
+            jaw_opening=None,
             series=None,
             threshold=None,
             units="mm",
@@ -55,28 +58,31 @@ def reconstruct(arguments: Namespace) -> None:
     _spare_inputs(inputs.values(), publishing.outputs(arguments))
     model = read_model(arguments.model) if arguments.model else default_model()
     skull, ct = _read_skull(arguments.skull, arguments)
+    units = arguments.units
     if arguments.landmarks:
-        units = arguments.units or infer_units(skull)
-    if arguments.mandible:
-        skull = joined(skull, read_mesh(arguments.mandible))
-    if arguments.landmarks:
+        units = units or infer_units(skull)
         check_extent(skull.scaled(MM_PER_UNIT[units]))
         file = read_landmarks(arguments.landmarks, arguments.specimen, arguments.names)
-        landmarks, notes = placed_on(skull.scaled(MM_PER_UNIT[units]), file, MM_PER_UNIT[units])
+    loose = read_mesh(arguments.mandible) if arguments.mandible else None
+    jaw = arranged(skull, loose, arguments.jaw_opening, MM_PER_UNIT.get(units), has_landmarks=bool(arguments.landmarks))
+    if arguments.landmarks:
+        size = MM_PER_UNIT[units]
+        landmarks, notes = jaw.placed(file) if jaw else placed_on(skull.scaled(size), file, size)
     else:
-        found = finished(detect_skull(skull, MM_PER_UNIT.get(arguments.units)))
-        units, landmarks, notes = _units_of(found), found.landmarks, _review_notes(found)
-    skull = skull.scaled(MM_PER_UNIT[units])
+        found = finished(detect_skull(jaw.bone, 1.0) if jaw else detect_skull(skull, MM_PER_UNIT.get(units)))
+        units, landmarks, notes = jaw.units if jaw else _units_of(found), found.landmarks, _review_notes(found)
+    skull, notes = (jaw.bone, jaw.notes + notes) if jaw else (skull.scaled(MM_PER_UNIT[units]), notes)
     if not arguments.units:
         notes = (f"The units are taken to be {units}, from the size.", *notes)
 
     result = fitting.reconstruct(
         skull, landmarks, profile, model=model, method=arguments.method, posture=arguments.posture
     )
-    result = replace(result, notes=notes + result.notes)
-    recipe = publishing.recipe_from(arguments, inputs, ct, units, landmarks, profile)
+    gaping = open_note(skull, result.bone, HOW_TO_CLOSE) if arguments.jaw_opening is None else ()
+    result = replace(result, notes=notes + gaping + result.notes)
+    recipe = publishing.recipe_from(arguments, inputs, ct, units, landmarks, profile, jaw.pose if jaw else None)
     publishing.write_case(
-        arguments, case_record(result, recipe, arguments.case, arguments.operator), result, skull, model
+        arguments, case_record(result, recipe, arguments.case, arguments.operator), result, skull, model, jaw
     )
 
 

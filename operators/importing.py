@@ -9,6 +9,7 @@ from bpy.props import BoolProperty, EnumProperty
 from bpy.types import Context, Object
 
 from ..engine.base import Refusal, finished
+from ..engine.jaw.hinge import JAW_EXTENT_MM
 from ..scene import landmarks, skull, view
 from ..scene.case import UNIT_NAMES, Case, active_case, case_frame, cases, require_case, scan_of, shown_bone
 from ..scene.objects import alive, mesh_of, relative, world_of
@@ -22,11 +23,10 @@ if TYPE_CHECKING:
 
 # What a skull of unknown size is shown at until it is scaled.
 STAND_IN_MM = 200.0
-# From half a small jaw to a whole one with room to spare: in millimetres, and against a skull of any size.
-JAW_EXTENT_MM = (50.0, 200.0)
+# A jaw's length against that of a skull of any size.
 JAW_SHARE = (0.25, 1.0)
 UNITS = (
-    ("AUTO", "Automatic", "Infer the units from the size. A jaw takes the skull's"),
+    ("AUTO", "Automatic", "Infer the units from the size. A jaw takes the skull's, if they fit"),
     *((unit.upper(), name, f"The file is in {name.lower()}") for unit, name in UNIT_NAMES.items()),
 )
 PART_NAMES = {"jaw": "jaw", "scan": "face scan"}
@@ -135,19 +135,25 @@ class CRANIOFACE_OT_import_skull(MeshChooser):
 class CRANIOFACE_OT_import_jaw(MeshChooser, CaseOperator):
     bl_idname = "cranioface.import_jaw"
     bl_label = "Import Jaw"
-    bl_description = "Add a jaw that was scanned apart. You can move it into its joints, and its landmarks follow"
+    bl_description = "Add a jaw that was scanned apart, in any position. Seat Jaw or Reconstruct puts it in its joints"
 
     def run(self, context: Context) -> str:
-        from ..engine.anatomy.size import MM_PER_UNIT
+        from ..engine.anatomy.size import MM_PER_UNIT, extent
 
         case = require_case(context)
         _check_vacant(case, "jaw")
         mesh = self.mesh()
         mm_per_unit = MM_PER_UNIT.get(self.units.lower(), case.mm_per_unit)
+        if self.units == "AUTO":
+            length = extent(mesh)
+            sizes = (mm_per_unit, *MM_PER_UNIT.values()) if case.size_known else ()
+            mm_per_unit = next(
+                (size for size in sizes if JAW_EXTENT_MM[0] <= length * size <= JAW_EXTENT_MM[1]), mm_per_unit
+            )
         _check_jaw(case, mesh.scaled(mm_per_unit))
         skull.import_part(case, "jaw", self.path().stem, mesh, mm_per_unit)
         stamp(case.jaw, self.path())
-        return "Jaw added. Check that it sits in its joints"
+        return "Jaw added. Seat Jaw or Reconstruct puts it in its joints"
 
 
 class CRANIOFACE_OT_import_scan(MeshChooser):

@@ -13,6 +13,7 @@ from ..scene.case import Case, bone_mesh, case_landmarks, require_case
 from ..scene.face import show_face
 from ..scene.landmarks import posing_landmarks
 from .face_base import ShapingOperator
+from .jaw import seating_first
 from .long_work import Finish, LongOperator
 
 
@@ -21,6 +22,7 @@ class FitOperator(LongOperator, ShapingOperator):
         # Imported here, so that enabling the extension does not wait for scipy.
         from ..engine.checks.restored import restored_bone
         from ..engine.fit.reconstruct import reconstructing
+        from ..engine.jaw.fused import open_note
         from ..engine.model.file import default_model, read_model
 
         state = case.face
@@ -41,6 +43,7 @@ class FitOperator(LongOperator, ShapingOperator):
             raise
         yield 0.95, "Building the face"
         restored = restored_bone(bone, result.bone, model)
+        gaping = open_note(bone, result.bone, "To close it, press Close in the Jaw panel.")
 
         def finish(context: Context) -> str | None:
             if found:
@@ -54,7 +57,7 @@ class FitOperator(LongOperator, ShapingOperator):
             warnings = show_face(case, result, face_inputs.changed(case))
             damage.store(case, result, restored)
             sculpt.activate_key(state.skin)
-            state.notes = "\n".join([*warnings, *result.notes])
+            state.notes = "\n".join([*warnings, *gaping, *result.notes])
             face_inputs.remember(case)
             for warning in warnings:
                 self.report({"WARNING"}, warning)
@@ -74,7 +77,7 @@ class CRANIOFACE_OT_reconstruct(FitOperator):
 
     def steps(self, context: Context) -> Steps[Finish]:
         case = require_case(context)
-        return (yield from self.fit(case, case.face.raw_modes))
+        return (yield from seating_first(case, self.fit(case, case.face.raw_modes)))
 
 
 class CRANIOFACE_OT_switch_modes(FitOperator):
@@ -87,7 +90,7 @@ class CRANIOFACE_OT_switch_modes(FitOperator):
 
     def steps(self, context: Context) -> Steps[Finish]:
         case = require_case(context)
-        return (yield from self.fit(case, not case.face.raw_modes))
+        return (yield from seating_first(case, self.fit(case, not case.face.raw_modes)))
 
 
 CLASSES = (CRANIOFACE_OT_reconstruct, CRANIOFACE_OT_switch_modes)

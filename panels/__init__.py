@@ -7,6 +7,7 @@ from . import (
     compare,
     damage,
     face,
+    jaw,
     landmarks,
     legend,
     model,
@@ -20,7 +21,7 @@ from . import (
     skull,
 )
 
-MODULES = (skull, landmarks, naming, pegs, profile, face, refine, compare, damage, sculpt, checks, publish, model)
+MODULES = (skull, jaw, landmarks, naming, pegs, profile, face, refine, compare, damage, sculpt, checks, publish, model)
 
 
 def register() -> None:

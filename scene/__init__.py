@@ -2,11 +2,11 @@
 
 import bpy
 
-from . import case, check_state, checks, ct_state, face_state, sculpt, unnamed_state
+from . import case, check_state, checks, ct_state, face_state, jaw_state, sculpt, unnamed_state
 from .publish import state as publish_state
 
 # A property group comes before any that points to it.
-MODULES = (check_state, ct_state, face_state, publish_state, unnamed_state, case)
+MODULES = (check_state, ct_state, face_state, jaw_state, publish_state, unnamed_state, case)
 
 
 def register() -> None:

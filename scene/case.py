@@ -35,6 +35,7 @@ from .check_state import CheckState
 from .ct_state import CtState
 from .face_state import FaceState
 from .ignored import kept_bone, painted
+from .jaw_state import JawState
 from .objects import alive, relative
 from .publish.state import PublishState
 from .unnamed_state import UnnamedState
@@ -103,6 +104,7 @@ class Case(PropertyGroup):
     skull: PointerProperty(type=Object)
     jaw: PointerProperty(type=Object)
     jaw_frame: PointerProperty(type=Object)
+    joints: PointerProperty(type=JawState)
     scan: PointerProperty(type=Object)
     collection: PointerProperty(type=Collection)
     mm_per_unit: FloatProperty(description="Millimetres in one unit of the skull's file", default=1.0)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from bpy.types import Context
 
-from . import skull
+from . import jaw_copy, skull
 from .brush import recoat
 from .case import Case, cases, shown_bone
 from .objects import fill
@@ -55,6 +55,8 @@ def start_case(context: Context, bone: "Mesh", record: "CtRecord") -> Case:
 
 def replace_bone(case: Case, bone: "Mesh", record: "CtRecord") -> None:
     """The skull's local space is the scan's, so all that hangs on it stays in place."""
+    if jaw_copy.is_parted(case):
+        jaw_copy.restore(case)
     hide_curvature(case)
     case.skull.shape_key_clear()
     fill(case.skull.data, bone.vertices, bone.triangles)

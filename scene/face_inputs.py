@@ -6,13 +6,14 @@ from typing import Any
 
 import numpy as np
 
-from .case import Case, case_landmarks, skull_objects
+from .case import Case, case_landmarks, jaw_to_case, skull_objects
 from .ignored import dabs_of
 
 # Moving a whole case shifts a separate jaw's landmarks by rounding; no hand moves a landmark this little.
 _SAME_MM = 0.01
 _GROUPS = {
     "landmarks": {"landmarks"},
+    "jaw": {"jaw"},
     "painted bone": {"painted"},
     "bone threshold": {"threshold"},
     "profile": {"sex", "age", "bmi"},
@@ -25,6 +26,7 @@ def _inputs(case: Case) -> dict[str, Any]:
     rows = np.column_stack([landmarks.points, landmarks.confidence]).tolist()
     return {
         "landmarks": dict(zip(landmarks.names, rows, strict=True)),
+        "jaw": jaw_to_case(case).tolist(),
         "painted": zlib.crc32(b"".join(dabs_of(bone).tobytes() for bone in skull_objects(case))),
         "threshold": case.ct.threshold,
         "sex": state.sex,
@@ -46,6 +48,8 @@ def changed(case: Case) -> set[str]:
     if not case.face.fitted_from:
         return set()
     then, now = json.loads(case.face.fitted_from), _inputs(case)
+    if np.allclose(then["jaw"], now["jaw"], rtol=0, atol=_SAME_MM):
+        now["jaw"] = then["jaw"]
     old, new = then.pop("landmarks"), now.pop("landmarks")
     same = old.keys() == new.keys() and np.allclose([*old.values()], [*new.values()], rtol=0, atol=_SAME_MM)
     return {name for name in now if now[name] != then[name]} | (set() if same else {"landmarks"})

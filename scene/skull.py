@@ -96,7 +96,7 @@ def rescale(scene: Scene, case: Case, factor: float) -> None:
         growth = 1 / (scale_of(world_of(frame)) * scene_mm(scene))
         move_to(case.skull, motion(growth * np.eye(3), pivot - growth * pivot) @ world_of(case.skull))
     hide_curvature(case)
-    _note_extent(case)
+    note_extent(case)
 
 
 def level(case: Case, to_head: Floats) -> None:
@@ -141,7 +141,7 @@ def take_as_shown(case: Case) -> None:
         hang(obj, frame, local)
     if alive(case.jaw):
         hang(case.jaw_frame, case.jaw, relative(frame, case.jaw))
-    _note_extent(case)
+    note_extent(case)
 
 
 def _orthogonal(linear: Floats) -> Floats:
@@ -184,7 +184,7 @@ def _new_case(skull: Object, collection: Collection, local: Floats, is_scan: boo
     case.mm_per_unit, case.is_scan = 1 / scale_of(local), is_scan
     for name in SKIN_DEFINITIONS if is_scan else guided_names():
         case.landmarks.add().name = name
-    _note_extent(case)
+    note_extent(case)
     return case
 
 
@@ -203,8 +203,8 @@ def _join(case: Case, part: str, obj: Object) -> None:
         hang(case.jaw_frame, obj, relative(case_frame(case), obj))
     else:
         case.jaw_frame = _new_frame(f"{obj.name} Frame", case_collection(case), obj, relative(case_frame(case), obj))
-    _note_extent(case)
+    note_extent(case)
 
 
-def _note_extent(case: Case) -> None:
+def note_extent(case: Case) -> None:
     case.extent_mm = np.ptp(shown_bone(case).vertices, axis=0)

@@ -91,6 +91,9 @@ def read_record(path: Path) -> dict[str, Any]:
 def _check(record: Mapping[str, Any]) -> None:
     recipe = Recipe.of(record)
     matrices = np.array([recipe.to_case(role) for role in BONES if role in recipe.inputs])
+    if "jaw" in recipe.inputs["skull"]:
+        matrices = np.array([*matrices, recipe.inputs["skull"]["jaw"]["motion_mm"]], float)
+        format(recipe.inputs["skull"]["jaw"]["closing_degrees"], "f")  # fails unless it is a number
     trust, checks = recipe.landmarks.confidence, np.array(record["check_points_mm"], float)
     sound = (
         {"skull", "model"} <= recipe.inputs.keys()

@@ -18,6 +18,8 @@ from ..fit.result import Reconstruction
 from ..formats.recipe import BONES, Recipe, ct_entry, file_entry, model_entry, read_record
 from ..formats.results import FACE, LANDMARKS, RECORD, RESTORED, case_record, write_results
 from ..geometry.mesh import Mesh
+from ..jaw.command import SEATED_JAW, Arranged
+from ..jaw.hinge import JawPose
 from ..model.face_model import FaceModel
 from ..model.file import default_model, read_model
 from ..portrait.sitter import Sitter
@@ -36,6 +38,7 @@ def outputs(arguments: Namespace) -> list[Path]:
     if (arguments.output / OVERLAY).exists():
         raise Refusal(f"{arguments.output} is a release pack, which is never overwritten. Choose another place for -o.")
     names = [FACE, LANDMARKS, RECORD, RESTORED, *[REPORT] * arguments.report, *[HEAD, SKULL] * arguments.stl]
+    names += [SEATED_JAW] * (bool(arguments.mandible) or vars(arguments).get("jaw_opening") is not None)
     return [arguments.output / name for name in names]
 
 
@@ -46,12 +49,17 @@ def recipe_from(
     units: str,
     landmarks: Landmarks,
     profile: Profile,
+    jaw: JawPose | None,
 ) -> Recipe:
-    """Of a `reconstruct` command whose bones lie as their files have them."""
+    """Of a `reconstruct` command."""
     entries = {role: file_entry(path) for role, path in inputs.items() if not (ct and role == "skull")}
     entries = ({"skull": ct_entry(asdict(ct))} if ct else {}) | entries | {"model": model_entry(arguments.model)}
     for role in entries.keys() & BONES:
         entries[role]["to_case_mm"] = np.diag([*[MM_PER_UNIT[units]] * 3, 1.0]).tolist()
+    if jaw and jaw.closing_degrees is None:
+        entries["mandible"]["to_case_mm"] = jaw.matrix.tolist()
+    elif jaw:
+        entries["skull"]["jaw"] = {"motion_mm": jaw.matrix.tolist(), "closing_degrees": jaw.closing_degrees}
     scale = (
         "The scan's own size" if ct else f"In {units}, {'as stated' if arguments.units else 'inferred from the size'}"
     )
@@ -60,13 +68,19 @@ def recipe_from(
 
 
 def write_case(
-    arguments: Namespace, record: Mapping[str, Any], fit: Reconstruction, bone: Mesh, model: FaceModel
+    arguments: Namespace,
+    record: Mapping[str, Any],
+    fit: Reconstruction,
+    bone: Mesh,
+    model: FaceModel,
+    jaw: Arranged | None = None,
 ) -> None:
     table = published_tables()[DEFAULT_TABLE]
     sitter = Sitter(fit.topology, fit.face.skin, fit.face.eyes, fit.eye_radius_mm)
     subject = Subject(record, fit, sitter, bone, table, table.group_for(Recipe.of(record).profile))
     extras = finished(report_file(subject)) if arguments.report else {}
     extras |= finished(stl_files(subject)) if arguments.stl else {}
+    extras |= jaw.files() if jaw else {}
     *names, last = write_results(arguments.output, fit, record, restored_bone(bone, fit.bone, model), extras)
     print(*fit.notes, f"Wrote {', '.join(names)} and {last} to {arguments.output}", sep="\n")
 

@@ -17,6 +17,8 @@ from ..formats.recipe import BONES, SAME_MM, Recipe, sha256_of
 from ..formats.results import check_points
 from ..geometry.dabs import moved, without
 from ..geometry.mesh import Mesh, cleaned, joined
+from ..jaw.fused import bone_with_jaw
+from ..jaw.hinge import JawPose
 from ..model.face_model import FaceModel
 from ..model.file import MODEL_FILE
 from ..skull_input import read_skull
@@ -55,6 +57,8 @@ def placed_bone(recipe: Recipe, files: Mapping[str, Path | None]) -> Mesh:
             vertices = mesh.vertices.astype(np.float32).astype(float) if entry.get("float32") else mesh.vertices
             dabs = np.array(entry.get("painted_out", ()), float).reshape(-1, 4)
             parts.append(without(cleaned(Mesh(vertices, mesh.triangles).placed(matrix)), moved(dabs, matrix)))
+            if jaw := entry.get("jaw"):
+                parts[-1] = bone_with_jaw(parts[-1], None, JawPose(np.array(jaw["motion_mm"], float)))
     return joined(*parts)
 
 

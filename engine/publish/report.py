@@ -148,6 +148,9 @@ def _inputs(subject: Subject) -> dict[str, str]:
         degrees = np.degrees(np.arccos(np.clip((np.trace(move[:3, :3]) / scale_of(move) - 1) / 2, -1, 1)))
         moved = f"turned {degrees:.1f}° from its place in its file. The record holds its pose"
         facts["Jaw"] = f"Separate, {'as it lies in its file' if np.allclose(move, np.eye(4), atol=1e-3) else moved}"
+    elif jaw := recipe.inputs["skull"].get("jaw"):
+        turned = f"{'closed' if jaw['closing_degrees'] >= 0 else 'opened'} by {abs(jaw['closing_degrees']):.1f}°"
+        facts["Jaw"] = f"Part of the skull, {turned} from how it was scanned"
     return facts
 
 

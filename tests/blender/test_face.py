@@ -241,6 +241,7 @@ def test_the_bone_is_matched_once_however_the_case_is_turned(example, monkeypatc
     inside = transformed(bone_mesh(case()).vertices.mean(axis=0), world_of(case_frame(case())))
     bpy.ops.mesh.primitive_cube_add(size=0.06, location=inside)
     ops.use_selected(part="JAW")  # a separate part, whose matrix leads through other parents
+    ops.keep_jaw()
     case().skull.rotation_euler = (0.5, 0.2, -1.1)
     ops.reconstruct()
     move_chin()

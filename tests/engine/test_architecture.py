@@ -27,6 +27,7 @@ LAYERS = [
     ("engine.anatomy",),
     ("engine.model",),
     ("engine.detect", "engine.fit", "engine.formats", "engine.portrait"),
+    ("engine.jaw",),
     ("engine.refine",),
     ("engine.volume",),
     ("engine.train",),

@@ -1,0 +1,1 @@
+"""The lower jaw: seating a separate one, and opening or closing any."""

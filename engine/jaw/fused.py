@@ -1,0 +1,52 @@
+"""A jaw that is part of the skull's mesh, and the bone that the fit sees once any jaw has been moved."""
+
+import numpy as np
+
+from ..base import Bools, finished
+from ..fit.result import WholeBone
+from ..geometry.cloud import Cloud
+from ..geometry.mesh import Mesh, joined
+from ..geometry.rigid import transformed
+from ..model.atlas import default_atlas
+from .closing import chin_drop, closing, hinge_of
+from .cranium import Cranium, dense, match_cranium
+from .hinge import JawPose, Seat
+from .separating import has_jaw, jaw_triangles
+from .template import jaw_template
+
+TOUCHING_DEGREES, CLEARLY_OPEN_DEGREES = 0.5, 4.0
+
+
+def fused_seat(skull_mm: Mesh, skull: Cranium) -> tuple[Bools, Seat]:
+    """The jaw's triangles, and how it lies as scanned."""
+    on_jaw, rows = jaw_triangles(skull_mm, skull), jaw_template().rows
+    upper, lower = (transformed(dense(skull_mm.part(part)), skull.to_head) for part in (~on_jaw, on_jaw))
+    jaw = skull.shape.points[rows]
+    found = closing(skull, upper, lower, jaw, skull.support[rows])
+    # Teeth that touch as scanned are closed, however ragged the cut between them.
+    opening = 0.0 if found.on_teeth and found.degrees < TOUCHING_DEGREES else found.degrees
+    hinge = np.linalg.solve(skull.to_head, hinge_of(jaw))
+    return on_jaw, Seat(np.eye(4), hinge, opening, found.on_teeth, moved=False)
+
+
+def open_note(skull_mm: Mesh, bone: WholeBone | None, remedy: str) -> tuple[str, ...]:
+    """A note if the jaw of a fitted skull is clearly open. A low chin alone may be a long face, so the teeth decide."""
+    if bone is None or len(bone.points) != len(default_atlas().points):
+        return ()
+    shape = Cloud(bone.points + bone.swelling_mm * bone.normals, bone.normals)
+    skull = Cranium(1.0, skull_mm, bone.to_head, shape, bone.support, bone.swelling_mm)
+    if not has_jaw(skull) or chin_drop(shape.points[jaw_template().rows], skull.expected_jaw.points) < 0:
+        return ()
+    if (opening := fused_seat(skull_mm, skull)[1].opening) < CLEARLY_OPEN_DEGREES:
+        return ()
+    return (f"The jaw is open by about {opening:.0f} degrees, which makes the face longer. {remedy}",)
+
+
+def bone_with_jaw(skull_mm: Mesh, jaw: Mesh | None, pose: JawPose | None) -> Mesh:
+    """The bone that the fit sees. `jaw` is a separate one in its own coordinates and units, or None."""
+    if pose is None:
+        return skull_mm if jaw is None else joined(skull_mm, jaw)
+    if jaw is None:
+        on_jaw = jaw_triangles(skull_mm, finished(match_cranium(skull_mm)))
+        skull_mm, jaw = skull_mm.part(~on_jaw), skull_mm.part(on_jaw)
+    return joined(skull_mm, jaw.transformed(pose.matrix))

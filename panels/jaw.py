@@ -1,0 +1,50 @@
+"""The jaw, under step 1."""
+
+from bpy.types import Context, UILayout
+
+from ..operators.long_work import running_job
+from ..scene import jaw
+from ..scene.case import Case, active_case
+from ..scene.jaw_copy import is_parted
+from ..scene.objects import alive
+from .base import CasePanel, paragraph
+from .progress import long_button
+
+
+class CRANIOFACE_PT_jaw(CasePanel):
+    bl_label = "Jaw"
+    bl_parent_id = "CRANIOFACE_PT_skull"
+
+    def draw(self, context: Context) -> None:
+        layout, case = self.layout, active_case(context)
+        if jaw.is_hinged(case):
+            _draw_hinged(layout, context, case)
+        elif alive(case.jaw):
+            due = jaw.is_due(case)
+            paragraph(layout, context, "Not seated yet" if due else "Kept as you placed it", "INFO")
+            column = layout.column(align=True)
+            long_button(column, "cranioface.seat_jaw", icon="SNAP_ON")
+            if due:
+                column.operator("cranioface.keep_jaw", icon="PINNED")
+        elif not is_parted(case):
+            row = layout.row(align=True)
+            long_button(row, "cranioface.close_jaw", text="Close", icon="TRIA_UP_BAR")
+            long_button(row, "cranioface.separate_jaw", text="Separate", icon="UNLINKED")
+        if is_parted(case):
+            layout.operator("cranioface.restore_jaw", icon="LOOP_BACK")
+
+
+def _draw_hinged(layout: UILayout, context: Context, case: Case) -> None:
+    column = layout.column(align=True)
+    column.prop(case.joints, "opening", text="Opening (\N{DEGREE SIGN})", slider=True)
+    row = column.row(align=True)
+    row.operator("cranioface.close_jaw", text="Close", icon="TRIA_UP_BAR")
+    if running_job():
+        long_button(row, "cranioface.seat_jaw", text="Seat Again", icon="SNAP_ON")
+    else:
+        row.operator("cranioface.seat_jaw", text="Seat Again", icon="SNAP_ON").afresh = True
+    if case.joints.notes:
+        paragraph(layout, context, case.joints.notes, "ERROR")
+
+
+CLASSES = (CRANIOFACE_PT_jaw,)

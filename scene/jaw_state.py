@@ -1,0 +1,41 @@
+"""What a case knows of its jaw's joints."""
+
+from bpy.props import BoolProperty, FloatProperty, FloatVectorProperty, PointerProperty, StringProperty
+from bpy.types import Mesh, Object, PropertyGroup
+
+from ..engine.jaw.hinge import WIDEST_DEGREES
+
+
+def _opening(state: "JawState") -> float:
+    return float(state.degrees)
+
+
+def _open(state: "JawState", degrees: float) -> None:
+    from .jaw import open_to  # which imports this module
+
+    open_to(state.id_data.cranioface, degrees)
+
+
+class JawState(PropertyGroup):
+    settled: PointerProperty(type=Object, description="The jaw that the rest describes. Reconstruct leaves it in place")
+    hinged: BoolProperty(description="The hinge is known")
+    hinge: FloatVectorProperty(size=16, description="In the jaw's own coordinates, by rows; X is the axis")
+    degrees: FloatProperty(description="How far the jaw is open now")
+    rest: FloatVectorProperty(size=16, description="The jaw's parent inverse at `rest_degrees`, by rows")
+    rest_degrees: FloatProperty()
+    notes: StringProperty()
+    whole: PointerProperty(type=Mesh, description="The skull's own mesh, while copies show it and its jaw apart")
+    opening: FloatProperty(
+        name="Opening",
+        description="Degrees about the hinge, from closed. The jaw's landmarks and pegs follow",
+        min=-WIDEST_DEGREES,
+        soft_min=0.0,
+        max=WIDEST_DEGREES,
+        precision=1,
+        step=50,
+        get=_opening,
+        set=_open,
+    )
+
+
+CLASSES = (JawState,)
