@@ -37,11 +37,12 @@ _ROLES = {"section": "Midline Section", "flags": "Flags", "temporalis": "Tempora
 def switch(case: Case, check: str, on: bool) -> None:
     """`check` is a key of `_ROLES`, or "wipe". Refuses before anything is changed."""
     state, face = case.checks, case.face
-    if on:
+    if on and check in _ROLES:
         _draw(case, check)
     setattr(state, check, on)
     if not on and check in _ROLES:
         erase(case_frame(case), _ROLES[check])
+    if not on:
         state.drawn_from = json.dumps({name: was for name, was in _drawn(case).items() if name != check})
     if not state.flags:
         state.found = ""
