@@ -10,6 +10,7 @@ from bpy.types import Context, Event, Operator
 from ..engine.base import Refusal, Steps, during
 from ..scene import ct, view
 from ..scene.case import Case, require_case
+from ..scene.jaw_copy import is_parted
 from .base import CaseOperator
 from .files import file_filter
 from .long_work import Finish, LongOperator
@@ -114,6 +115,8 @@ def _adjustable(context: Context) -> Case:
     case = require_case(context)
     if not case.ct.sha256 or case.ct.labels:
         raise Refusal("This skull came from a mesh or a label map, so it has no threshold.")
+    if is_parted(case):
+        raise Refusal("The jaw was separated from this bone. Use Restore Scan first, and separate it again afterwards.")
     return case
 
 

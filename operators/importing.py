@@ -102,7 +102,7 @@ class CRANIOFACE_OT_import_skull(MeshChooser):
     threshold: ct.threshold_property()
 
     def draw(self, _context: Context) -> None:
-        self.layout.prop(self, "units", text="Mesh Units")
+        self.layout.prop(self, "units", text="Units")
         self.layout.prop(self, "own_threshold")
         if self.own_threshold:
             self.layout.prop(self, "threshold")

@@ -3,12 +3,11 @@
 from dataclasses import asdict, fields
 from typing import TYPE_CHECKING
 
-import numpy as np
 from bpy.types import Context
 
 from . import jaw_copy, skull
 from .brush import recoat
-from .case import Case, cases, shown_bone
+from .case import Case, cases
 from .objects import fill
 from .publish.sources import stamp
 from .surface_views import hide_curvature
@@ -62,7 +61,7 @@ def replace_bone(case: Case, bone: "Mesh", record: "CtRecord") -> None:
     fill(case.skull.data, bone.vertices, bone.triangles)
     recoat(case)
     _note(case, record)
-    case.extent_mm = np.ptp(shown_bone(case).vertices, axis=0)
+    skull.note_extent(case)
 
 
 def _note(case: Case, record: "CtRecord") -> None:

@@ -1,6 +1,7 @@
 """NIfTI and NRRD, which hold one regular grid."""
 
 from collections.abc import Callable, Iterator
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -57,12 +58,12 @@ def nrrd_series(path: Path) -> Series:
         scale = signs * _MM.get(header.get("space units", ["mm"])[0], 1.0)
         steps, origin = header["space directions"][:3] * scale, header.get("space origin", np.zeros(3)) * scale
 
-    def slices() -> Iterator[Floats]:
+    @cache
+    def values() -> Floats:
         with discreetly(what):
-            values = nrrd.read(str(path), index_order="C")[0].reshape(shape[::-1])
-        yield from (each.astype(np.float32) for each in values)
+            return nrrd.read(str(path), index_order="C")[0].reshape(shape[::-1])
 
-    return _series("NRRD", shape, steps, origin, slices)
+    return _series("NRRD", shape, steps, origin, lambda: (each.astype(np.float32) for each in values()))
 
 
 def _three(shape: tuple[int, ...]) -> tuple[int, ...]:
