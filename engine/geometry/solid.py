@@ -19,11 +19,25 @@ MARGIN = 3  # empty cells on every side
 Crossings = tuple[Ints, Floats]  # along one axis: the grid point before each crossing, flat, and how far on it lies
 
 
+def _rim(mesh: Mesh) -> Ints:
+    """The edges (r, 2) that no triangle runs back along."""
+    size, edges = len(mesh.vertices), mesh.triangles[:, [0, 1, 1, 2, 2, 0]].reshape(-1, 2).astype(np.int64)
+    return edges[~np.isin(edges[:, 0] * size + edges[:, 1], edges[:, 1] * size + edges[:, 0])]
+
+
+def skirted(mesh: Mesh, below: float, floor: float) -> Mesh:
+    """The mesh with the rims that lie under the height `below` drawn straight down to `floor`."""
+    rim = _rim(mesh)
+    rim = rim[(mesh.vertices[rim, 2] < below).all(axis=1)]
+    tops, number = np.unique(rim.ravel(), return_inverse=True)
+    feet = mesh.vertices[tops] * (1, 1, 0) + (0, 0, floor)
+    walls = triangulated(np.column_stack([rim[:, ::-1], len(mesh.vertices) + number.reshape(-1, 2)]))
+    return Mesh(np.concatenate([mesh.vertices, feet]), np.concatenate([mesh.triangles, walls]))
+
+
 def capped(mesh: Mesh) -> Mesh:
     """The mesh with a fan of triangles across each opening."""
-    size = len(mesh.vertices)
-    edges = mesh.triangles[:, [0, 1, 1, 2, 2, 0]].reshape(-1, 2).astype(np.int64)
-    rim = edges[~np.isin(edges[:, 0] * size + edges[:, 1], edges[:, 1] * size + edges[:, 0])]
+    size, rim = len(mesh.vertices), _rim(mesh)
     if not len(rim):
         return mesh
     piece = connected_components(sparse.coo_array((np.ones(len(rim)), rim.T), (size, size)), directed=False)[1]

@@ -21,7 +21,7 @@ def _font(path: Path | None, size: int) -> Font:
 @lru_cache(maxsize=4096)
 def _has(path: Path, letter: str) -> bool:
     own, missing = (_font(path, 24).getmask(each) for each in (letter, _IN_NO_FONT))
-    return bytes(own) != bytes(missing)
+    return letter == " " or bytes(own) != bytes(missing)
 
 
 class Lettering:
@@ -33,8 +33,8 @@ class Lettering:
     def _runs(self, text: str, size: int) -> list[tuple[str, Font]]:
         paths: list[Path | None] = []
         for letter in text:
-            # A space or an accent stays with the letter before it, so that a phrase is shaped as a whole.
-            joins = paths and (letter == " " or unicodedata.combining(letter))
+            # Spaces, accents, digits and stops stay with the letter before, so that a phrase is shaped as a whole.
+            joins = paths and paths[-1] and not letter.isalpha() and _has(paths[-1], letter)
             found = (path for path in self._fonts if _has(path, letter))
             paths.append(paths[-1] if joins else next(found, next(iter(self._fonts), None)))
         runs = groupby(zip(text, paths, strict=True), key=lambda pair: pair[1])
@@ -56,6 +56,7 @@ class Lettering:
     def write(self, draw: ImageDraw.ImageDraw, middle: float, baseline: float, text: str, size: int) -> None:
         """One line, centred."""
         left = middle - self.width(text, size) / 2
-        for run, font in self._runs(text, size):
+        direction = next((kind for kind in map(unicodedata.bidirectional, text) if kind in ("L", "R", "AL")), "L")
+        for run, font in self._runs(text, size)[:: 1 if direction == "L" else -1]:
             draw.text((left, baseline), run, INK, font, anchor="ls")
             left += font.getlength(run)

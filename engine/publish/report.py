@@ -37,11 +37,12 @@ body { font: 10pt/1.4 system-ui, sans-serif; max-width: 178mm; margin: auto; col
 @media screen { body { padding: 12mm } }
 h1 { font-size: 17pt; margin: 0 } h2 { font-size: 12pt; margin: 1.3em 0 .4em; border-bottom: 1px solid }
 h2, thead { break-after: avoid } tr, section, figure { break-inside: avoid } p, ul { margin: .4em 0 }
-table { border-collapse: collapse; width: 100% } th, td { padding: 1px 8px 1px 0; text-align: left; vertical-align: top }
-tbody th { width: 38mm } code { font-size: 8.5pt } .long { break-inside: auto } .long table { font-size: 8.5pt }
+table { border-collapse: collapse; width: 100% }
+th, td { padding: 1px 8px 1px 0; text-align: left; vertical-align: top }
+tbody th { width: 38mm } code { font-size: 8.5pt } .long { break-before: page } .long table { font-size: 8.5pt }
 tbody tr { border-bottom: 1px solid #ddd } .long :is(td, th):nth-child(n+3) { text-align: right }
 .row { display: flex; gap: 3mm; justify-content: center } figure { margin: 2mm 0; text-align: center; font-size: 8.5pt }
-img { max-width: 100%; max-height: 84mm } .key { white-space: nowrap; margin-right: 1em; font-size: 8.5pt }
+img { max-width: 100%; max-height: 82mm } .key { white-space: nowrap; margin-right: 1em; font-size: 8.5pt }
 .key i { display: inline-block; width: 1em; height: 1em; margin-right: .3em; print-color-adjust: exact }
 """
 _POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
@@ -188,9 +189,7 @@ def _finish(record: Mapping[str, Any]) -> dict[str, str]:
         if finish["sliders"]
         else "None",
         "Surface": finish["surface"],
-        "Change from the fit": "{mean:.1f} mm over the face on average, and {most:.1f} mm at most".format(
-            **finish["change_mm"]
-        ),
+        "Changed by": "{mean:.1f} mm over the face on average, and {most:.1f} mm at most".format(**finish["change_mm"]),
         "Portraits": ", ".join(f"{name}: {value}" for name, value in finish["look"].items()),
     }
 

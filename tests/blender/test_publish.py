@@ -1,0 +1,211 @@
+"""The release pack. A stand-in takes the portraits, as the studio has tests of its own, and all else is coarse."""
+
+import csv
+import json
+from contextlib import nullcontext
+
+import numpy as np
+import pytest
+import trimesh
+from PIL import Image
+
+from cranioface.engine import cli
+from cranioface.engine.base import finished
+from cranioface.engine.example import EXAMPLE_LANDMARKS, example_skull
+from cranioface.engine.fit.reconstruct import reconstruct
+from cranioface.engine.formats.landmark_files import read_landmarks
+from cranioface.engine.formats.mesh_files import write_ply
+from cranioface.engine.geometry.rigid import transformed
+from cranioface.engine.geometry.surface import Surface
+from cranioface.engine.publish import plates, solids
+
+bpy = pytest.importorskip("bpy")
+
+from unchanged import refused, snapshot  # noqa: E402
+
+from cranioface.scene import face_keys, ignored  # noqa: E402
+from cranioface.scene.case import active_case, bone_mesh, case_landmarks  # noqa: E402
+from cranioface.scene.objects import mesh_of, relative, set_vertex_values  # noqa: E402
+from cranioface.scene.publish import pack, portraits  # noqa: E402
+from cranioface.scene.publish.finished import finished_face  # noqa: E402
+
+ops = bpy.ops.cranioface
+HOSTILE = "=Zoë <b>24/117</b>"
+
+
+class StandIn:
+    def __init__(self):
+        self.sittings = []
+
+    def __call__(self, sitter, look):
+        self.pose(sitter, look)
+        return nullcontext(self)
+
+    def pose(self, sitter, look):
+        self.sittings.append((sitter, look))
+
+    def portrait(self, path, yaw_degrees, size, quality):
+        Image.new("L", size, round(yaw_degrees + 100)).save(path)
+
+
+@pytest.fixture(autouse=True)
+def shoot(monkeypatch):
+    monkeypatch.setattr(portraits, "studio", stand_in := StandIn())
+    monkeypatch.setattr(solids, "CELL_MM", 3.0)
+    monkeypatch.setattr(plates, "PIXELS_PER_MM", 1)
+    return stand_in
+
+
+def fitted(folder, method="tps-pca"):
+    ops.load_example()
+    case = active_case(bpy.context)
+    case.face.method, case.publish.folder = method, str(folder)
+    ops.reconstruct()
+    return case
+
+
+def state():
+    kinds = ("scenes", "objects", "meshes", "materials", "shape_keys", "images", "node_groups", "worlds", "cameras")
+    render = bpy.context.scene.render
+    settings = (render.engine, render.filepath, render.resolution_x, bpy.context.scene.name, bpy.context.object)
+    return snapshot(), [getattr(bpy.data, kind).keys() for kind in kinds], settings
+
+
+def raise_nose(skin, by_mm):
+    key = face_keys.sculpt_key(skin)
+    points = face_keys.points(key)
+    points[:, 1] -= by_mm * np.exp(-((points - points[points[:, 1].argmin()]) ** 2).sum(axis=1) / 400)
+    face_keys.set_points(key, points)
+    skin.data.update()
+
+
+def rebuilt_gap(case, folder, output, *files):
+    assert cli.main([str(word) for word in ("rebuild", folder / "case.json", *files, "-o", output)]) == 0
+    fit = face_keys.points(case.face.skin.data.shape_keys.key_blocks["Fit"])
+    face = trimesh.load_mesh(output / "face.ply", process=False).vertices[: len(fit)]
+    own = transformed(fit, relative(case.face.skin, case.skull))
+    return np.linalg.norm(face - own, axis=1).max() * case.mm_per_unit
+
+
+def test_the_pack_shows_the_finished_face_changes_nothing_and_can_be_rebuilt(tmp_path, shoot):
+    write_ply(skull := tmp_path / "Jane Doe.ply", example_skull())
+    ops.import_skull(filepath=str(skull))
+    ops.import_landmarks(filepath=str(EXAMPLE_LANDMARKS))
+    case = active_case(bpy.context)
+    ignored.set_dabs(case.skull, np.array([[*case_landmarks(case)["zygion_left"], 25.0]]))
+    ops.reconstruct()
+    skin, case.face.shown_bmi = case.face.skin, 32
+    raise_nose(skin, 8)
+    own = skin.shape_key_add(name="Smile", from_mix=False)
+    face_keys.set_points(own, face_keys.points(own) + np.array([2, 0, 0]))
+    own.value = 0.5
+    set_vertex_values(skin, "deviation_mm", np.ones(len(own.points)))
+    case.publish.case_name, case.publish.operator, case.publish.folder = HOSTILE, "A. Examiner", str(tmp_path / "out")
+    ops.sculpt()
+    before, shown = state(), mesh_of(skin, np.eye(4)).vertices
+
+    ops.write_pack(proof=True)
+
+    assert state() == before
+    (folder,) = (tmp_path / "out").iterdir()
+    assert folder.name == "release-Zoë-b-24-117-b"
+    assert {path.name for path in folder.iterdir()} == {
+        *(f"portrait-{view}.png" for view in ("front", "three-quarter", "profile")),
+        *(f"orthographic-{view}.png" for view in ("front", "left", "right")),
+        *("skull-overlay.png", "variants.png", "turntable.gif", "report.html", "case.json", "landmarks.csv"),
+        *("head.stl", "pegged-skull.stl", "head.glb"),
+    }
+    for path in folder.iterdir():
+        assert not [word for word in (b"Jane Doe", b"deviation", bytes(tmp_path)) if word in path.read_bytes()]
+
+    (sitter, look), *variants = shoot.sittings
+    assert sitter.skin == pytest.approx(shown, abs=1e-3)
+    assert not look.colour
+    assert len({(look.age, sitter.skin.tobytes()) for sitter, look in variants}) == 9
+    assert sum(np.allclose(each.skin, shown, atol=1e-3) for each, _ in variants) == 1
+    assert trimesh.load_mesh(folder / "head.stl").bounds[0, 1] == pytest.approx(shown[:, 1].min(), abs=1.5)
+    data = (folder / "head.glb").read_bytes()
+    (mesh,) = json.loads(data[20 : 20 + int.from_bytes(data[12:16], "little")])["meshes"]
+    assert {"Sculpt", "Smile", "BMI +10", "Mode 01"} <= set(mesh["extras"]["targetNames"])
+    assert trimesh.load_mesh(folder / "head.glb").bounds[1, 2] == pytest.approx(-shown[:, 1].min() / 1000, abs=1e-5)
+
+    with (folder / "landmarks.csv").open(encoding="utf-8") as file:
+        assert {row["case"] for row in csv.DictReader(file)} == {f"'{HOSTILE}"}
+    assert read_landmarks(folder / "landmarks.csv").landmarks.names == case_landmarks(case).names
+    report = (folder / "report.html").read_text(encoding="utf-8")
+    for text in ("=Zoë &lt;b&gt;24/117", "Smile at +0.50", "body mass index 32.0", "painted out"):
+        assert text in report
+    assert rebuilt_gap(case, folder, tmp_path / "again", "--skull", skull) < 0.05
+    assert cli.main(["demo", "-o", str(folder)]) == 1
+
+
+def test_bone_that_no_file_gives_goes_into_the_pack_and_a_second_pack_is_numbered(tmp_path):
+    case = fitted(tmp_path)
+    (earlier := tmp_path / "release").mkdir()
+    ops.write_pack(proof=True)
+    folder = tmp_path / "release (2)"
+    assert not list(earlier.iterdir())
+    assert rebuilt_gap(case, folder, tmp_path / "again", "--skull", folder / "skull-as-fitted.ply") < 0.05
+
+
+def test_multires_counts_at_its_render_level_and_a_remeshed_face_as_it_is(tmp_path):
+    case = fitted(tmp_path)
+    skin, fit = case.face.skin, reconstruct(bone_mesh(case), case_landmarks(case), method="tps-pca")
+    raise_nose(skin, 8)
+    nose = mesh_of(skin, np.eye(4)).vertices[:, 1].min()
+    ops.sculpt_detail(levels=1)
+    bpy.ops.object.mode_set(mode="OBJECT")
+    detail = skin.modifiers[0]
+    detail.levels = 0
+    assert len(finished_face(case, fit).sitter.surface.vertices) > 3.9 * len(fit.face.skin)
+    assert detail.levels == 0
+
+    skin.modifiers.clear()
+    skin.data = bpy.data.meshes.new_from_object(skin.evaluated_get(bpy.context.evaluated_depsgraph_get()))
+    skin.data.remesh_voxel_size = 2.5
+    bpy.ops.object.voxel_remesh()
+    sitter = finished_face(case, fit).sitter
+    assert len(sitter.surface.vertices) == len(skin.data.vertices) != len(sitter.skin)
+    assert sitter.skin[:, 1].min() == pytest.approx(nose, abs=2)
+    assert np.median(Surface(sitter.surface).distance(sitter.skin)) < 0.2
+
+
+def test_a_stopped_or_refused_pack_leaves_nothing(tmp_path):
+    case = fitted(tmp_path)
+    before, steps = state(), pack.write_pack(bpy.context, case, portraits.PROOF)
+    next(doing for _, doing in steps if doing.startswith("Turntable"))
+    assert list(tmp_path.iterdir())
+    steps.close()
+    assert state() == before
+
+    case.face.sex = "FEMALE"
+    refused("Changed since the fit: profile", ops.write_pack)
+    case.face.sex = "UNKNOWN"
+    case.face.skin.location.x += 3
+    refused("changed since the fit", ops.write_pack)
+    case.publish.folder = ""
+    refused("Choose a folder", ops.write_pack)
+    assert not list(tmp_path.iterdir())
+
+
+def test_the_preview_is_a_grey_portrait_above_its_caption(tmp_path):
+    case = fitted(tmp_path)
+    before = state()
+    pixels = np.asarray(finished(pack.preview(bpy.context, case, (60, 80))), int)
+    assert state() == before
+    assert (np.ptp(pixels, axis=2) == 0).all()
+    assert pixels[:80].std() > 10
+    assert pixels[80:].min() < 100 < np.median(pixels[80:])
+
+
+def test_a_caption_finds_a_font_for_each_letter_and_keeps_within_the_picture():
+    lettering = portraits.blender_lettering()
+
+    def drawn(text):
+        return portraits.Captions(lettering, text).under(Image.new("RGB", (400, 10))).tobytes()
+
+    assert len({drawn(letter) for letter in "eéŁł東京Жبאก"}) == 10
+    assert drawn("e\u0301") == drawn("é")
+    lines = lettering.wrapped("東京" * 40 + " " + "Łódź " * 30, 20, 300)
+    assert max(lettering.width(line, 20) for line in lines) <= 300
+    assert "".join(lines).replace(" ", "") == "東京" * 40 + "Łódź" * 30
