@@ -31,7 +31,7 @@ class _Layer:
 
     def __init__(self, parts: Sequence[Mesh], axes: Floats, corner: Floats, shape: tuple[int, int]) -> None:
         mesh = joined(*parts)
-        triangle, weights = nearest((mesh.vertices @ axes.T - corner) * PIXELS_PER_MM, mesh.triangles, shape)
+        triangle, weights = nearest((mesh.vertices @ axes.T - corner) * float(PIXELS_PER_MM), mesh.triangles, shape)
         self.pixels = np.flatnonzero(triangle >= 0)
         self._corners, self._weights = mesh.triangles[triangle[self.pixels]], weights[self.pixels]
         self.in_first = triangle[self.pixels] < len(parts[0].triangles)

@@ -32,12 +32,13 @@ def write_gltf(folder: Path, subject: Subject, keys: Mapping[str, Shape]) -> Non
 
 
 def _write(path: Path, mesh: Mesh, keys: Mapping[str, Shape]) -> None:
-    head = bpy.data.objects.new("Head", bpy.data.meshes.new("Head"))
+    data = bpy.data.meshes.new("Head")
+    head = bpy.data.objects.new("Head", data)
     clay = plain("Skin", CLAY, roughness=0.6)
     try:
         with scratch_scene(head) as scene:
-            fill(head.data, mesh.vertices * METRES_PER_MM, mesh.triangles)
-            head.data.materials.append(clay)
+            fill(data, mesh.vertices * METRES_PER_MM, mesh.triangles)
+            data.materials.append(clay)
             if keys:
                 head.shape_key_add(name=face_keys.BASIS)
             for name, shape in keys.items():

@@ -36,7 +36,7 @@ def record_entry(bone: Object, frame: Object, role: str, folder: Path | None) ->
     from ...engine.formats.mesh_files import write_ply
     from ...engine.formats.recipe import sha256_of
 
-    source = json.loads(bone[_SOURCE]) if _SOURCE in bone else None
+    source = json.loads(bone.get(_SOURCE, "null"))
     entry: dict[str, Any] = {}
     if source and source["mesh"] == _checksum(bone):
         entry = source["file"]
