@@ -26,7 +26,7 @@ class CRANIOFACE_UL_unnamed(UIList):
         _index: str,
     ) -> None:
         icon: Any = "ERROR" if point.unclear else "CHECKMARK" if point.landmark else "QUESTION"
-        split = layout.split(factor=0.3)
+        split = layout.split(factor=0.12 if len(point.name) < 3 else 0.3)
         split.label(text=point.name, translate=False)
         split.label(text=point.landmark or "No name", icon=icon, translate=False)
 
@@ -42,13 +42,14 @@ def draw_naming(layout: UILayout, context: Context, case: Case) -> None:
     name, field = name_of(case, point), box.row()
     field.alert = bool(point.landmark) and not name
     field.prop(point, "landmark", text="", placeholder="Choose a landmark", icon="VIEWZOOM")
+    # Above the text, whose length varies, so that Accept stays under the pointer from one point to the next.
+    row = box.row(align=True)
+    row.operator("cranioface.accept_names")
+    row.operator("cranioface.accept_names", text="Accept All").every = True
     if point.unclear:
         paragraph(box, context, f"Or {label(case, point.rival) if point.rival else 'no landmark at all'}", "ERROR")
     if name:
         paragraph(box, context, SKIN_DEFINITIONS[name] if case.is_scan else site_of(name).definition)
-    row = box.row(align=True)
-    row.operator("cranioface.accept_names")
-    row.operator("cranioface.accept_names", text="Accept All").every = True
     box.operator("cranioface.discard_unnamed", icon="TRASH")
 
 

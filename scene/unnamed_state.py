@@ -37,6 +37,7 @@ class UnnamedPoint(PropertyGroup):
         name="Landmark",
         description="Which landmark this point is. Type to search; empty leaves it out",
         search=_names,
+        search_options={"SORT"},  # without SUGGESTION, so that Enter takes the first match and never half a word
         update=_corrected,
     )
     suggested: BoolProperty(description="`landmark` is a suggestion, and not the artist's choice")

@@ -39,13 +39,17 @@ class Entry:
     confidence: float = 1.0
 
 
+def check_point_count(file_name: str, count: int) -> None:
+    if count > MOST_POINTS:
+        raise Refusal(f"{file_name} has more than the limit of {MOST_POINTS:,} points. Export the landmarks alone.")
+
+
 def gathered(file_name: str, entries: Iterable[Entry]) -> Landmarks:
     """The entries under their catalogue names. Other labels stay as typed, with " #2" added to a repeat."""
     named: dict[str, Entry] = {}
     seen: Counter[str] = Counter()
     for number, entry in enumerate(entries, 1):
-        if number > MOST_POINTS:
-            raise Refusal(f"{file_name} has more than the limit of {MOST_POINTS:,} points. Export the landmarks alone.")
+        check_point_count(file_name, number)
         if any(all(abs(value) == code for value in entry.point) for code in MISSING_CODES):
             continue
         name = canonical(entry.name) or entry.name

@@ -8,7 +8,16 @@ from pathlib import Path
 from ..anatomy.landmarks import Landmarks
 from ..base import Refusal
 from . import meshlab, morphometrics, slicer
-from .landmark_entries import Entry, LandmarkFile, System, chosen_specimen, gathered, point_in, rounded
+from .landmark_entries import (
+    Entry,
+    LandmarkFile,
+    System,
+    check_point_count,
+    chosen_specimen,
+    gathered,
+    point_in,
+    rounded,
+)
 from .landmark_names import renamed
 from .output import write_text
 from .reading import read_text
@@ -80,11 +89,10 @@ def write_landmarks(path: Path | str, landmarks: Landmarks, system: System = "LP
 
 def _headed_sheet(text: str, file_name: str) -> Sheet:
     numeric = (*_AXES, "confidence")
-    unlabelled = parse_sheet(text, file_name, _AXES, _OPTIONAL, numeric)
     for headings in _LABELS:
         with suppress(NoHeader):
             return parse_sheet(text, file_name, {"name": headings, **_AXES}, _OPTIONAL, numeric)
-    return unlabelled
+    return parse_sheet(text, file_name, _AXES, _OPTIONAL, numeric)
 
 
 def _from_sheet(sheet: Sheet, specimen: str) -> LandmarkFile:
@@ -101,6 +109,7 @@ def _from_sheet(sheet: Sheet, specimen: str) -> LandmarkFile:
         specimens.setdefault(current, []).append(row)
     if specimens:
         sheet = replace(sheet, rows=[*specimens.values()][chosen_specimen(sheet.name, list(specimens), specimen)])
+    check_point_count(sheet.name, len(sheet.rows))
     landmarks = gathered(sheet.name, _entries(sheet, _SYSTEMS[axes]))
     return LandmarkFile(landmarks, _SYSTEMS[axes], MM_PER_UNIT[str(units.pop())] if units else None)
 

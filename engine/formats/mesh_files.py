@@ -98,6 +98,7 @@ def _stl(data: bytes, path: Path) -> list[Mesh]:
 
 
 def _obj(data: bytes, path: Path) -> list[Mesh]:
+    _check_size(data.count(b"\nf ") + data.count(b"\nf\t"), path)
     # Keep positions and faces only, so that no material, texture or second file is ever asked for.
     text = re.sub(r"\\\r?\n", " ", as_text(data))
     text = "\n".join(re.findall(r"^[ \t]*([vf][ \t][^#\r\n]*)", text, re.MULTILINE))
@@ -124,6 +125,7 @@ def _with_absolute_indices(text: str) -> str:
 def _ply(data: bytes, path: Path) -> list[Mesh]:
     end = data.index(b"end_header")
     header = as_text(data[:end])
+    _check_size(sum(map(int, re.findall(r"^element\s+face\s+(\d+)", header, re.MULTILINE))), path)
     loaded = ply.load_ply(io.BytesIO(header.encode() + data[end:]), fix_texture=False, skip_materials=True)
     # trimesh checks the length of binary files only.
     rows = sum(map(int, re.findall(r"^element\s+\S+\s+(\d+)", header, re.MULTILINE)))
@@ -155,6 +157,7 @@ def _gltf(data: bytes, path: Path) -> list[Mesh]:
     header = json.loads(data[20 : 20 + int.from_bytes(data[12:16], "little")] if binary else as_text(data))
     if any(name in _COMPRESSIONS for name in header.get("extensionsRequired", ())):
         raise Refusal(f"{path.name} is compressed with Draco or meshopt. Export it without compression.")
+    _check_size(_declared_triangles(header), path)
     load: Any = gltf.load_glb if binary else gltf.load_gltf
     source = io.BytesIO(data if binary else json.dumps(header).encode())
     loaded = load(source, resolver=_Neighbours(path), skip_materials=True)
@@ -171,6 +174,15 @@ def _gltf(data: bytes, path: Path) -> list[Mesh]:
             order = [0, 1, 2] if np.linalg.det(matrix) > 0 else [0, 2, 1]
             parts.append(Mesh(part.vertices, part.triangles[:, order]).transformed(matrix))
     return parts
+
+
+def _declared_triangles(header: dict[str, Any]) -> int:
+    """Of each mesh once. An accessor without a buffer may declare any count, and loading it would allocate that."""
+    counts = [int(accessor["count"]) for accessor in header.get("accessors", ())]
+    primitives = [primitive for mesh in header.get("meshes", ()) for primitive in mesh["primitives"]]
+    drawn = sum(counts[each.get("indices", each["attributes"].get("POSITION", 0))] for each in primitives)
+    unbacked = sum(int(each["count"]) for each in header.get("accessors", ()) if "bufferView" not in each)
+    return max(drawn, unbacked) // 3
 
 
 def _welded(mesh: Mesh) -> Mesh:

@@ -3,7 +3,7 @@
 from xml.parsers import expat
 
 from ..base import Refusal
-from .landmark_entries import LandmarkFile, bare_sheet, entries_in, gathered
+from .landmark_entries import LandmarkFile, bare_sheet, check_point_count, entries_in, gathered
 from .sheets import Row, tidied
 
 
@@ -24,6 +24,7 @@ def parse_picked_points(text: str, file_name: str) -> LandmarkFile:
 
     def element(tag: str, attributes: dict[str, str]) -> None:
         if tag.casefold() == "point":
+            check_point_count(file_name, len(rows) + 1)
             cells = {key.casefold(): tidied(value) for key, value in attributes.items()}
             # A template's point that was never picked is inactive, and its coordinates are filler.
             rows.append(Row(parser.CurrentLineNumber, {} if cells.get("active") == "0" else cells))

@@ -4,12 +4,12 @@ None states a coordinate system or a unit, and only .pts has labels. The others'
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from ..base import Refusal
-from .landmark_entries import LandmarkFile, bare_sheet, chosen_specimen, entries_in, gathered
-from .sheets import Row, is_number, tidied
+from .landmark_entries import Entry, LandmarkFile, bare_sheet, check_point_count, chosen_specimen, entries_in, gathered
+from .sheets import MOST_TITLE_ROWS, Row, is_number, tidied
 
 Line = tuple[int, str]
 
@@ -50,8 +50,7 @@ def parse_tps(text: str, file_name: str, specimen: str) -> LandmarkFile:
         raise Refusal(f"{file_name} {_FLAT}")
     chosen = specimens[chosen_specimen(file_name, [each.name for each in specimens], specimen)]
     _check_count(file_name, (chosen.opening[0], chosen.opening[1].partition(" ")[0]), len(chosen.points))
-    sheet = bare_sheet(file_name, [_row(file_name, line) for line in chosen.points])
-    entries = (entry for entry in entries_in(sheet) if entry.point != _TPS_MISSING)
+    entries = (entry for entry in _entries(file_name, chosen.points) if entry.point != _TPS_MISSING)
     return LandmarkFile(gathered(file_name, entries), None, None, _scale(file_name, chosen.settings.get("scale")))
 
 
@@ -65,8 +64,7 @@ def parse_pts(text: str, file_name: str) -> LandmarkFile:
             f"{file_name} is not a Landmark Editor file: no line gives the number of points. Export it again."
         )
     _check_count(file_name, lines[start], len(lines) - start - 1)
-    rows = [_row(file_name, line, labelled=True) for line in lines[start + 1 :]]
-    landmarks = gathered(file_name, entries_in(bare_sheet(file_name, rows)))
+    landmarks = gathered(file_name, _entries(file_name, lines[start + 1 :], labelled=True))
     return LandmarkFile(landmarks, None, None, 1.0, frozenset(filter(_SEMILANDMARK.fullmatch, landmarks.names)))
 
 
@@ -95,14 +93,13 @@ def parse_morphologika(text: str, file_name: str, specimen: str) -> LandmarkFile
             "It may be cut short: export it again."
         )
     start = each * chosen_specimen(file_name, names if len(names) == people else [""] * people, specimen)
-    sheet = bare_sheet(file_name, [_row(file_name, line) for line in points[start : start + each]])
-    return LandmarkFile(gathered(file_name, entries_in(sheet)), None, None)
+    return LandmarkFile(gathered(file_name, _entries(file_name, points[start : start + each])), None, None)
 
 
 def parse_bare_rows(text: str, file_name: str) -> LandmarkFile | None:
     """Rows of x, y and z, with or without a label in front. None if the text holds no such row."""
     lines = [line for line in _lines(text) if not line[1].startswith("#")]
-    start = next((at for at, (_, line) in enumerate(lines) if sum(map(is_number, _cells(line))) >= 3), None)
+    start = next((at for at, (_, line) in enumerate(lines[:MOST_TITLE_ROWS]) if _is_data(line)), None)
     if start is None:
         return None
     while start and len(above := _cells(lines[start - 1][1])) >= 3:
@@ -111,8 +108,12 @@ def parse_bare_rows(text: str, file_name: str) -> LandmarkFile | None:
         start -= 1  # missing points at the top count too
     first = _cells(lines[start][1])
     labelled = any(first[3:]) or not is_number(first[0], or_empty=True)
-    rows = [_row(file_name, line, labelled=labelled) for line in lines[start:]]
-    return LandmarkFile(gathered(file_name, entries_in(bare_sheet(file_name, rows))), None, None)
+    return LandmarkFile(gathered(file_name, _entries(file_name, lines[start:], labelled=labelled)), None, None)
+
+
+def _is_data(line: str) -> bool:
+    """A damaged row counts too: taken for a title, it would shift the numbers of all the points after it."""
+    return sum(map(is_number, _cells(line))) >= 3 or len(re.findall(r"(?<![\d.])\d++\.\d++(?!\.)", line)) >= 2
 
 
 def _lines(text: str) -> list[Line]:
@@ -123,19 +124,24 @@ def _lines(text: str) -> list[Line]:
 
 def _cells(line: str) -> list[str]:
     """A comma parts the cells only where nothing else does, as it may be a decimal mark."""
-    separator = next((mark for mark in ";|" if mark in line), None)
     words = line.split()
-    if not separator and "," in line and not (len(words) > 1 and all(map(is_number, words[-3:]))):
-        separator = ","
-    if "\t" in line and separator in (None, ",") and not any(word.endswith(",") for word in words):
-        return [tidied(cell).strip('"') for cell in line.split("\t") if cell.strip()]
-    return [tidied(cell).strip('"') for cell in line.split(separator)]
+    decimal_commas = len(words) >= 3 and all(is_number(word) and not word.endswith(",") for word in words[-3:])
+    marks = ";|" if decimal_commas else ";|,"
+    separator = next((mark for mark in marks if mark in line), None)
+    tabbed = list(filter(str.strip, line.split("\t")))
+    cells = line.split(separator) if separator else tabbed if len(tabbed) >= 3 else words
+    return [tidied(cell).strip('"') for cell in cells]
+
+
+def _entries(file_name: str, lines: list[Line], *, labelled: bool = False) -> Iterator[Entry]:
+    check_point_count(file_name, len(lines))
+    return entries_in(bare_sheet(file_name, [_row(file_name, line, labelled=labelled) for line in lines]))
 
 
 def _row(file_name: str, line: Line, *, labelled: bool = False) -> Row:
-    cells: Sequence[str] = _cells(line[1])
-    while len(cells) > 3 + labelled and not cells[-1]:
-        cells = cells[:-1]
+    cells = _cells(line[1])
+    if not any(cells[3 + labelled :]):
+        cells = cells[: 3 + labelled]
     label, numbers = cells[:-3], cells[-3:]
     # Spaces may part a label's words, but a number among them is a column too many.
     if len(numbers) < 3 or bool(label) != labelled or any(is_number(word) for word in label[1:]):

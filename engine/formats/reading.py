@@ -5,6 +5,8 @@ from pathlib import Path
 from ..base import Refusal
 
 MOST_TEXT_BYTES = 20_000_000
+MOST_TEXT_LINES = 500_000
+MOST_TEXT_CELLS = 2_000_000  # counted by what may separate them
 
 
 def read_bytes(path: Path, most_bytes: int, advice: str) -> bytes:
@@ -23,7 +25,13 @@ def read_bytes(path: Path, most_bytes: int, advice: str) -> bytes:
 
 
 def read_text(path: Path) -> str:
-    return as_text(read_bytes(path, MOST_TEXT_BYTES, "Check that it is the right file."))
+    advice = "Check that it is the right file, or export one specimen."
+    data = read_bytes(path, MOST_TEXT_BYTES, advice)
+    if max(data.count(b"\n"), data.count(b"\r")) > MOST_TEXT_LINES:
+        raise Refusal(f"{path.name} has more than the limit of {MOST_TEXT_LINES:,} lines. {advice}")
+    if max(data.count(mark) for mark in b",;|\t") > MOST_TEXT_CELLS:
+        raise Refusal(f"{path.name} has more than the limit of {MOST_TEXT_CELLS:,} cells. {advice}")
+    return as_text(data)
 
 
 def as_text(data: bytes) -> str:

@@ -5,9 +5,10 @@ import io
 import math
 import re
 import unicodedata
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
 from pathlib import Path
 
 from ..base import Refusal
@@ -17,12 +18,15 @@ from .reading import read_text
 SEPARATORS = (",", ";", "\t", "|")
 MM_PER_UNIT = {"um": 0.001, "mm": 1.0, "cm": 10.0, "m": 1000.0, "in": 25.4}
 NO_VALUE = {"", "na", "n/a", "#n/a", "nan", "null", "none", "?", "-", "\N{EN DASH}", "\N{EM DASH}"}
-FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+MOST_TITLE_ROWS = 200  # above the header
 
 # 1,234 and 1.234: a fraction in one country and a thousand in the next.
 _EITHER = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
 _PLAIN = re.compile(r"[+-]?(?:\d++([.,])?\d*+|([.,])\d++)(?:e[+-]?\d+)?")
 _GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}([., '])\d{3}(?:\1\d{3})*(?!\1)([.,])\d+")
+# Where a formula could begin: at the start of the text, or after what another locale's spreadsheet splits it at.
+_FORMULA = re.compile(r"""(?:^|[;\t\r\n])(?=[ "]*+[=+@-])""")
+_GUARD = re.compile(r"""(^|[; ])'(?=[ "]*+[=+@-])""")
 _UNIT = re.compile(rf"(.+?)(?:[ _/]+(?:in )?|\s*[(\[])({'|'.join(MM_PER_UNIT)})[)\]]?")
 
 Headings = Mapping[str, Collection[str]]  # each column's accepted headings, in lower case without punctuation
@@ -106,7 +110,7 @@ def parse_sheet(
     nearest: set[str] = set()
     for separator in SEPARATORS:
         lines = _lines(text, name, separator, first_line)
-        for index, (number, cells) in enumerate(lines):
+        for number, cells in islice(lines, MOST_TITLE_ROWS + 1):
             header = [_heading(cell) for cell in cells]
             found = [columns.get(heading) for heading, _ in header]
             nearest = max(nearest, required.keys() & found, key=len)
@@ -124,7 +128,7 @@ def parse_sheet(
                 separator,
                 {column: header[place][0] for column, place in places.items()},
                 {column: unit for column, place in places.items() if (unit := header[place][1])},
-                [_row(name, line, places, cells) for line in lines[index + 1 :] if _is_data(line[1], cells)],
+                [_row(name, line, places, cells) for line in lines if _is_data(line[1], cells)],
                 numeric,
             )
     missing = ", ".join(column for column in required if column not in nearest)
@@ -134,14 +138,15 @@ def parse_sheet(
     )
 
 
-def _lines(text: str, name: str, separator: str, first_line: int) -> list[tuple[int, list[str]]]:
+def _lines(text: str, name: str, separator: str, first_line: int) -> Iterator[tuple[int, list[str]]]:
     """Line number and trimmed cells of each row that holds something."""
     reader = csv.reader(io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True)
     try:
-        lines = [(reader.line_num + first_line - 1, [tidied(cell) for cell in cells]) for cells in reader]
+        for cells in reader:
+            if any(cells) and any(cells := [cell and tidied(cell) for cell in cells]):
+                yield reader.line_num + first_line - 1, cells
     except csv.Error as error:
         raise Refusal(f"{name}, line {reader.line_num}: this is not CSV text. Save the sheet as CSV.") from error
-    return [(number, cells) for number, cells in lines if any(cells)]
 
 
 def tidied(cell: str) -> str:
@@ -150,6 +155,7 @@ def tidied(cell: str) -> str:
 
 def _heading(cell: str) -> tuple[str, str | None]:
     """A heading without case or punctuation, and its unit: "Depth (mm)" gives ("depth", "mm")."""
+    cell = cell[:100]  # longer than any heading; the pattern is slow on long text
     match = _UNIT.fullmatch(cell.casefold())
     heading, unit = match.groups() if match else (cell.casefold(), None)
     return re.sub(r"[ _.:#*-]", "", heading), unit
@@ -163,7 +169,7 @@ def _is_data(cells: Sequence[str], header: Sequence[str]) -> bool:
 
 def _row(name: str, line: tuple[int, list[str]], places: Mapping[str, int], header: Sequence[str]) -> Row:
     number, cells = line
-    width = max(place for place, heading in enumerate(header) if heading) + 1
+    width = next(place for place in range(len(header), 0, -1) if header[place - 1])
     if extra := next(filter(None, cells[width:]), None):
         raise Refusal(
             f"{name}, line {number}: {extra!r} lies beyond the last heading. "
@@ -173,15 +179,14 @@ def _row(name: str, line: tuple[int, list[str]], places: Mapping[str, int], head
 
 
 def _unguarded(cell: str) -> str:
-    return cell[1:] if cell.startswith("'") and cell[1:].startswith(FORMULA_STARTS) else cell
+    return _GUARD.sub(r"\1", cell)
 
 
 def sheet_text(rows: Iterable[Sequence[str | float]]) -> str:
-    """CSV in which no text cell can run as a spreadsheet formula."""
+    """CSV in which no text cell can run as a spreadsheet formula, whichever separator the spreadsheet assumes."""
     buffer = io.StringIO()
     csv.writer(buffer).writerows(
-        [f"'{cell}" if isinstance(cell, str) and cell.startswith(FORMULA_STARTS) else cell for cell in row]
-        for row in rows
+        [_FORMULA.sub(r"\g<0>'", cell) if isinstance(cell, str) else cell for cell in row] for row in rows
     )
     return buffer.getvalue().replace("\r\n", "\n")
 

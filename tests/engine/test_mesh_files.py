@@ -148,3 +148,15 @@ def test_a_written_ply_keeps_its_order_and_carries_vertex_values(tmp_path):
     np.testing.assert_array_equal(mesh.triangles, BALL.faces)
     stored = trimesh.load(tmp_path / "face.ply", process=False).metadata["_ply_raw"]["vertex"]["data"]
     np.testing.assert_allclose(np.ravel(stored["error_mm"]), error_mm, rtol=1e-6)
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("a.ply", "ply\nformat binary_little_endian 1.0\nelement face 9000000000\nend_header\n"),
+        ("a.gltf", '{"accessors": [{"count": 9000000000, "componentType": 5126, "type": "VEC3"}]}'),
+    ],
+)
+def test_a_declared_size_past_the_limit_is_refused_before_it_is_loaded(read, name, text):
+    with pytest.raises(Refusal, match="the limit is 20,000,000"):
+        read(name, text)

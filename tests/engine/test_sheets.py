@@ -78,10 +78,10 @@ def test_unclear_sheets_are_refused_by_line_and_value(read, text, message):
 
 
 def test_written_text_cannot_run_as_a_formula_and_reads_back(read, tmp_path):
-    rows = [(name, -1.5, 2.0) for name in ("=1+1", "+a", "-a", "@a", 'a, "b"')]
+    rows = [(name, -1.5, 2.0) for name in ("=1+1", "+a", "-a", "@a", 'a, "b"', "a;=1")]
     write_sheet(tmp_path / "sheet.csv", [("name", "x", "y"), *rows])
     with (tmp_path / "sheet.csv").open() as file:
         cells = list(csv.reader(file))[1:]
-    assert [row[0] for row in cells] == ["'=1+1", "'+a", "'-a", "'@a", 'a, "b"']
+    assert [row[0] for row in cells] == ["'=1+1", "'+a", "'-a", "'@a", 'a, "b"', "a;'=1"]
     assert {row[1] for row in cells} == {"-1.5"}
     assert read() == rows
