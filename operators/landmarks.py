@@ -147,7 +147,7 @@ class CRANIOFACE_OT_import_landmarks(FileChooser, SubjectOperator):
         if len(nameless):
             notes += (f"{len(nameless)} points wait for a name.",)
             if self.options.is_invoke:
-                bpy.ops.cranioface.suggest_names("INVOKE_DEFAULT")  # type: ignore[attr-defined]
+                bpy.ops.cranioface.suggest_names("INVOKE_DEFAULT")
         return " ".join([f"Read {len(found)} landmarks.", *notes])
 
 
