@@ -4,8 +4,10 @@ import pytest
 from unchanged import refused
 
 from cranioface.engine.example import EXAMPLE_SKULL, example_landmarks
+from cranioface.engine.formats.mesh_files import write_ply
+from cranioface.engine.model.file import default_model
 from cranioface.scene import skull
-from cranioface.scene.case import active_case, case_frame, case_landmarks, doubtful_rows
+from cranioface.scene.case import active_case, active_subject, case_frame, case_landmarks, doubtful_rows
 from cranioface.scene.markers import drawing
 
 ops = bpy.ops.cranioface
@@ -62,3 +64,14 @@ def test_a_names_file_beside_the_landmarks_spares_the_step(case, tmp_path):
     (tmp_path / "names.csv").write_text("point,name\n" + "".join(f"{n},{s}\n" for n, s in enumerate([*ORDER, ""], 1)))
     ops.import_landmarks(filepath=str(tmp_path / "a.tps"), names="names.csv")
     assert (set(case_landmarks(case).names), len(case.unnamed.points)) == (set(ORDER), 0)
+
+
+def test_a_face_scans_points_get_the_names_of_the_skin(tmp_path):
+    model, order = default_model(), ("pronasale", "cheilion_left", "exocanthion_right")
+    write_ply(tmp_path / "scan.ply", model.mean_skin)
+    np.savetxt(tmp_path / "a.txt", model.mean_skin.vertices[[model.topology.skin_landmarks[name] for name in order]])
+    ops.import_scan(filepath=str(tmp_path / "scan.ply"))
+    ops.import_landmarks(filepath=str(tmp_path / "a.txt"))
+    ops.suggest_names()
+    ops.accept_names(every=True)
+    assert set(case_landmarks(active_subject(bpy.context)).names) == set(order)
