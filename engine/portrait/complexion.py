@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..base import Floats
+from ..geometry.mesh import Mesh
 from . import zones
 from .chart import chart
 from .fields import bell, curve, mix, noise, ramp, spot
@@ -13,11 +14,12 @@ from .pigments import pigments
 
 # What each multiplies the skin's colour by.
 _BLOOD = (0.97, 0.68, 0.68)
-_SOCKET = (0.62, 0.54, 0.58)
+_SOCKET = (0.6, 0.55, 0.58)
 _MELANIN = (0.72, 0.62, 0.54)
-_LIPS = (0.8, 0.5, 0.59)
-_ROOTS = (0.5, 0.6, 0.74)
-_SHADE = (0.12, 0.06, 0.06)
+_LIPS = (0.86, 0.56, 0.63)
+_ROOTS = (0.5, 0.56, 0.64)
+_SHADE = (0.2, 0.11, 0.1)
+_CREASE = (0.66, 0.57, 0.55)
 _BEARD_SHADOW = {"none": 0.2, "moustache": 0.3, "stubble": 0.6, "short": 0.8}
 
 
@@ -34,36 +36,56 @@ class Complexion:
 def complexion(look: Look) -> Complexion:
     rest, lid = chart().rest, chart().lid_mm
     x, y, z = rest.T
-    lips = ramp(zones.vermilion_mm(), -0.6, 0.8 + look.aged(40, 85))
+    lips = ramp(zones.vermilion_mm() + 0.15 * noise(rest, 1.5, 18), -0.7, 1.1 + look.aged(40, 85))
     wet = np.maximum(ramp(lid, 0.1, -0.3), ramp(spot(rest, (19, -80, 16.9), (3.2, 9, 1.7)), 0.3, 0.6))
     hair = np.zeros(len(rest)) if look.style == "none" else zones.scalp(look)
-    mouth = bell(z - curve(np.abs(x), zones.MOUTH), 0.75) * ramp(np.abs(x), 28, 24.5) * (y < -70)
-    hollow = np.maximum(ramp(chart().inside, 0.1, 0.9) * (z < 0), mouth * 0.8)
+    mouth = bell(z - curve(np.abs(x), zones.MOUTH), 0.6) * ramp(np.abs(x), 28, 24.5) * (y < -70)
+    hollow = np.maximum(ramp(chart().inside, 0.1, 0.9) * (z < 0), mouth * 0.6)
     lash_line = bell(lid - 0.55, 0.65) * (0.2 + 0.65 * ramp(z, 16, 19)) * ramp(np.abs(x), 19, 26)
 
     colour = np.tile(pigments(look).skin, (len(rest), 1))
+    # Melanin hides blood, so dark skin flushes less and its lips are browner.
+    fair = ramp(colour[:, 0], -0.1, 0.55)
     for tint, amount in (
-        (_BLOOD, _flush(look)),
+        (_BLOOD, _flush(look) * fair),
+        ((0.72, 0.76, 0.84), lips * (1 - fair)),
         (_MELANIN, _weathering(look)),
         (_SOCKET, _sockets(look)),
-        (_LIPS, lips * (1 - 0.18 * look.male - 0.2 * look.aged(40, 85)) * (1 + 0.25 * ramp(z, -51, -49))),
-        (_ROOTS, _beard_shadow(look) + 0.8 * zones.brows(look)),
-        ((1.05, 0.72, 0.8), wet),
+        (
+            _LIPS,
+            lips
+            * (0.5 + 0.5 * fair)
+            * (1 - 0.18 * look.male - 0.2 * look.aged(40, 85))
+            * (1 + 0.12 * ramp(z, -51, -49)),
+        ),
+        (_ROOTS, _beard_shadow(look) + 0.4 * zones.brows(look)),
+        ((1.1, 0.86, 0.94), wet),
         (_SHADE, lash_line),
         (_SHADE, hollow),
     ):
         colour *= np.power(tint, amount[:, None])
     under_hair = np.array(pigments(look).hair) + 0.12 * look.aged(45, 85)
-    colour = mix(colour, under_hair, hair**2 * (0.55 if look.style == "cropped" else 0.9))
+    colour = mix(colour, under_hair, hair**3 * (0.55 if look.style == "cropped" else 0.9))
 
     nose, cheeks = spot(rest, (0, -112, -10), (16, 30, 20)), spot(rest, (30, -85, -10), (20, 30, 18))
     oily = np.maximum(nose, 0.6 * spot(rest, (0, -92, 58), (38, 40, 24)) + 0.55 * cheeks)
-    roughness = 0.53 - 0.15 * oily + 0.02 * noise(rest, 4, 3)
-    roughness += (0.44 - 0.12 * ramp(z, -50, -53) - roughness) * lips
+    roughness = 0.52 - 0.13 * oily + 0.02 * noise(rest, 4, 3)
+    roughness += (0.46 - 0.1 * ramp(z, -50, -53) - roughness) * lips
     roughness += (0.12 - roughness) * wet
     pores = (0.7 + 0.6 * np.maximum(nose * 0.6, cheeks)) * (0.75 + 0.3 * look.male + 0.5 * look.aged(25, 75))
     pores *= (1 - 0.6 * lips) * ramp(lid, -1, 9) * (1 - 0.6 * chart().ears)
     return Complexion(colour, roughness, pores, (1 - 0.9 * hair) * (1 - hollow) * (1 - lash_line))
+
+
+def creases(skin: Mesh) -> Floats:
+    """What to multiply the colour by (n, 3). Skin is darker in its folds, those that the artist sculpts too."""
+    start, end = skin.adjacency.nonzero()
+    edges = skin.vertices[end] - skin.vertices[start]
+    rise = np.bincount(start, np.sum(edges * skin.vertex_normals[start], axis=1), len(skin.vertices))
+    hollow = 2 * rise / np.maximum(np.bincount(start, np.sum(edges**2, axis=1), len(skin.vertices)), 1e-9)
+    for _ in range(3):
+        hollow = skin.adjacency @ hollow / skin.adjacency.sum(axis=1)
+    return np.power(_CREASE, np.tanh(hollow.clip(-0.02) / 0.22)[:, None])
 
 
 def _flush(look: Look) -> Floats:
@@ -73,15 +95,15 @@ def _flush(look: Look) -> Floats:
         + 0.5 * spot(rest, (6, -110, -17), (16, 22, 13))
         + 0.25 * spot(rest, (0, -96, -78), (18, 20, 12))
         + 0.6 * chart().ears
-        + 0.45 * bell(chart().lid_mm, 3)
+        + 0.2 * bell(chart().lid_mm, 3)
     )
     blotches = 0.6 * noise(rest, 9, 4) + 0.6 * noise(rest, 3, 5)
-    return places + blotches * (0.06 + 0.13 * places) * (1 + 0.8 * look.aged(30, 80))
+    return places + blotches * (0.08 + 0.16 * places) * (0.7 + 0.9 * look.aged(25, 80))
 
 
 def _weathering(look: Look) -> Floats:
     rest = chart().rest
-    patches = (0.07 * noise(rest, 18, 6) + 0.05 * noise(rest, 5, 7)) * (1 + look.aged(30, 80))
+    patches = (0.07 * noise(rest, 18, 6) + 0.05 * noise(rest, 5, 7)) * (0.6 + 1.4 * look.aged(25, 80))
     liver_spots = ramp(noise(rest, 3.2, 8) + 0.5 * noise(rest, 25, 9), 1.7, 2.9) * 0.55 * look.aged(50, 85)
     round_mouth = 0.45 * spot(rest, (27, -88, -52), (6, 15, 6)) + 0.2 * spot(rest, (0, -96, -65), (16, 15, 4))
     return patches + liver_spots + round_mouth - 0.22 * spot(rest, (42, -76, 0), (18, 25, 7))
@@ -91,7 +113,7 @@ def _sockets(look: Look) -> Floats:
     rest = chart().rest
     inner, under = spot(rest, (16, -81, 17), (7, 14, 10)), spot(rest, (28, -80, 7.5), (13, 14, 4.5))
     upper = spot(rest, (33, -82, 25), (16, 14, 4)) + 0.8 * spot(rest, (47, -73, 16), (5, 14, 5))
-    return (0.55 * inner + 0.4 * under + 0.5 * upper) * (0.85 + 0.5 * look.aged(25, 75))
+    return (0.55 * inner + 0.4 * under + 0.5 * upper) * (0.6 + 0.2 * look.male + 0.55 * look.aged(25, 75))
 
 
 def _beard_shadow(look: Look) -> Floats:

@@ -15,7 +15,7 @@ from .look import Look
 from .pigments import pigments
 
 # On a ball of 12 mm radius.
-_BALL_MM, _PUPIL_MM, _IRIS_MM, _CORNEA_MM = 12.0, 1.8, 5.85, 0.8
+_BALL_MM, _PUPIL_MM, _IRIS_MM, _CORNEA_MM = 12.0, 1.95, 5.85, 0.8
 _SPOKES = 160
 _POLAR = np.radians(np.concatenate([np.linspace(0.01, 33, 56), np.linspace(34, 90, 36), np.linspace(100, 179.9, 6)]))
 
@@ -54,10 +54,10 @@ def _iris(out_mm: Floats, look: Look, seed: int) -> Floats:
 
 
 def _white(ball: Floats, look: Look, seed: int) -> Floats:
-    white = np.array([0.66, 0.62, 0.58]) - look.aged(30, 85) * np.array([0.05, 0.08, 0.12])
+    white = np.array([0.52, 0.48, 0.45]) - look.aged(30, 85) * np.array([0.05, 0.08, 0.12])
     corners = ramp(np.abs(ball[:, 0]), 0.5, 0.95)
     veins = bell(noise(ball * (4, 4, 12), 1.6, seed), 0.25)
-    return mix(np.tile(white, (len(ball), 1)), (0.55, 0.3, 0.27), corners * (0.4 + 0.3 * veins))
+    return mix(np.tile(white, (len(ball), 1)), (0.45, 0.24, 0.21), corners * (0.55 + 0.3 * veins))
 
 
 def _lid_shadow(head: Head, vertices: Floats) -> Floats:
@@ -66,4 +66,4 @@ def _lid_shadow(head: Head, vertices: Floats) -> Floats:
     edge = head.onto(head.charted.vertices[on_edge])
     distance, nearest = KDTree(edge[:, ::2]).query(vertices[:, ::2])
     upper = ramp(chart().rest[on_edge, 2], 15, 19)[nearest]
-    return np.power((0.5, 0.42, 0.42), (bell(distance, 0.9 + 1.3 * upper) * (0.6 + 0.7 * upper))[:, None])
+    return np.power((0.5, 0.42, 0.42), (bell(distance, 1.0 + 1.5 * upper) * (0.6 + 0.9 * upper))[:, None])

@@ -16,7 +16,7 @@ _UP = np.array([0.0, 0.0, 1.0])
 
 def brows(head: Head, look: Look) -> Strands:
     random = np.random.default_rng(1)
-    count = int(1150 + 450 * look.male - 350 * look.aged(45, 85))
+    count = int(720 + 330 * look.male - 300 * look.aged(45, 85))
     roots = head.plant(zones.brows(look), count, random)
     x, side = np.abs(roots.rest[:, 0]), np.sign(roots.rest[:, 0])
     # Hairs stand up by the nose. Farther out, the upper and lower ones lean together into a ridge.
@@ -28,7 +28,7 @@ def brows(head: Head, look: Look) -> Strands:
     )
     length = random.uniform(3.5, 7, count) * (0.7 + 0.3 * ramp(x, 10, 22)) * (1 + 0.3 * look.male * look.aged(30, 75))
     points = arcs(roots, start + 0.45 * roots.normals, end - 0.05 * roots.normals, length)
-    return Strands.tapered(points, random.uniform(0.035, 0.065, count), 0.7 * hair_colours(look, count, random, 0.5))
+    return Strands.tapered(points, random.uniform(0.03, 0.06, count), 0.8 * hair_colours(look, count, random, 0.5))
 
 
 def lashes(head: Head, look: Look, upper: bool) -> Strands:
@@ -44,18 +44,18 @@ def lashes(head: Head, look: Look, upper: bool) -> Strands:
     curl = 1.15 - 0.5 * look.male
     points = arcs(roots, ahead + up * (-0.3 if upper else 0.35), ahead + curl * up, length, 5)
     colours = 0.3 * hair_colours(look, count, random, 0.0)
-    return Strands.tapered(clumped(points, count // 4, 0.5, 0.1, random), 0.06 if upper else 0.035, colours)
+    return Strands.tapered(clumped(points, count // 4, 0.5, 0.1, random), 0.055 if upper else 0.028, colours)
 
 
 def beard(head: Head, look: Look) -> Strands:
     random = np.random.default_rng(3)
     zone, count, length_mm, rise = {
-        "stubble": (zones.beard, 13_000, 1.3, 1.2),
-        "moustache": (zones.moustache, 2_200, 8.0, 0.55),
-        "short": (zones.beard, 16_000, 9.5, 0.7),
+        "stubble": (zones.beard, 16_000, 1.6, 1.2),
+        "moustache": (zones.moustache, 1_500, 8.0, 0.55),
+        "short": (zones.beard, 14_000, 9.5, 0.7),
     }[look.beard]
     density = zone()
-    roots = head.plant(density**1.5, count, random)
+    roots = head.plant(density**1.5 * (1 + zones.moustache()), count, random)
     x, _, z = roots.rest.T
     by_mouth = bell(z + 42, 14) * bell(x, 35)
     fall = np.column_stack([by_mouth * np.tanh(x / 14) * 0.6, 0.5 * ramp(z, -80, -95), -np.ones(count)])

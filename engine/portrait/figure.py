@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..base import Floats
-from ..geometry.mesh import Mesh
+from ..geometry.mesh import Mesh, unit
 from . import face_hair
 from .chart import chart
-from .complexion import complexion
+from .complexion import complexion, creases
 from .eyeballs import Eyeballs, eyeballs
 from .hair import hair
 from .head import Head
@@ -25,12 +25,20 @@ class Figure:
     skin: Mesh
     colour: Floats  # (n, 3)
     finish: Floats  # (n, 3): roughness, pores and sheen
+    soft_normals: Floats  # (n, 3): blurred, as light is that has passed through skin
     rest: Floats  # (n, 3): each vertex on the average head, which keeps the pores in place across variants
     places: Floats  # (n, 3): each vertex on the sheet of wrinkles, then 1 if the sheet applies there, or 0
     wrinkles: Sheet
     eyes: Eyeballs
     strands: tuple[Strands, ...]
     shirt: Mesh
+
+
+def _soft_normals(mesh: Mesh) -> Floats:
+    normals = mesh.vertex_normals
+    for _ in range(4):
+        normals = unit(mesh.adjacency @ normals)
+    return normals
 
 
 def figure(sitter: Sitter, look: Look) -> Figure:
@@ -43,8 +51,9 @@ def figure(sitter: Sitter, look: Look) -> Figure:
     rest = head.carried(chart().rest)
     return Figure(
         skin=head.shown,
-        colour=head.carried(developed(skin.colour, look)),
+        colour=head.carried(developed(skin.colour * creases(head.charted), look)),
         finish=head.carried(np.column_stack([skin.roughness, skin.pores, skin.sheen])),
+        soft_normals=_soft_normals(head.shown),
         rest=rest,
         places=np.column_stack([sheet_places(rest), rest[:, 1] < 25]),
         wrinkles=wrinkles(look),

@@ -59,11 +59,11 @@ def hair(head: Head, look: Look) -> list[Strands]:
         "tied": (_tied, 15_000),
         "shoulder": (_shoulder, 16_000),
     }[look.style]
-    roots = head.plant(zone**2, count, random)
+    roots = head.plant(zone**2.5, count, random)
     fullness = roots.blend @ zone
     points = grow(head, look, roots, fullness, random)
-    radius = (0.075 if look.style == "cropped" else 0.11) * (0.3 + 0.7 * fullness**2)
-    streaks = np.exp(0.22 * noise(roots.rest, 4, 10))[:, None]
+    radius = (0.075 if look.style == "cropped" else 0.11) * (0.2 + 0.8 * fullness**3)
+    streaks = np.exp(0.3 * noise(roots.rest, 4, 10))[:, None]
     groups = [Strands.tapered(points, radius, streaks * hair_colours(look, count, random))]
     groups.append(_down(head, look, zone, random))
     if look.style == "tied":
@@ -101,9 +101,10 @@ def _short(head: Head, look: Look, roots: Roots, fullness: Floats, random: np.ra
     swept = np.column_stack([np.where(x > 36, 1.0, -1.0), 0.1 + 0.55 * ramp(y, -45, -75), np.zeros(count)])
     comb = mix(_from_crown(roots.rest), swept, ramp(z, 62, 85) * ramp(y, 55, 5))
     comb += 0.16 * np.column_stack([noise(roots.rest, 14, seed) for seed in (11, 12, 13)])
-    length = (15 + 10 * (1 - look.male) + 30 * top) * random.uniform(0.65, 1.1, count) * (0.45 + 0.55 * fullness)
+    length = (15 + 10 * (1 - look.male) + 24 * top) * random.uniform(0.65, 1.1, count) * (0.45 + 0.55 * fullness)
+    length *= 0.3 + 0.7 * ramp(z, -35, 35)
     share = np.linspace(0, 1, 6)
-    lift = length * (0.06 + 0.24 * random.random(count)) * np.exp(0.18 * noise(roots.rest, 13, 14))
+    lift = length * (0.05 + 0.2 * random.random(count)) * np.exp(0.18 * noise(roots.rest, 13, 14))
     height = np.outer(lift, np.sin(share * 2.1))
     points = Dome(head, False).laid(roots, _combed(roots, comb, length / 5, 6, 0.8), height)
     return clumped(clumped(points, 450, 0.4, 1.8, random), 4000, 0.45, 0.9, random)
@@ -119,8 +120,16 @@ def _tied(head: Head, look: Look, roots: Roots, fullness: Floats, random: np.ran
     end = unit(_TIE + 0.12 * start)
     weights = np.column_stack([(1 - share) ** 2, 2 * share * (1 - share), share**2])
     ways = unit(weights @ np.stack([start, handle, end], axis=1))
-    lift = (1.5 + 8 * random.random(count)) * (0.45 + 0.55 * front) * np.exp(0.2 * noise(roots.rest, 10, 15))
-    height = np.outer(lift, ramp(share, -0.16, 0.16) * 2 - 1) * (1 - 0.5 * share)
+    ear = unit(head.sitter.skin[head.sitter.topology.skin_landmarks["superaurale_left"]] - _CENTRE)
+    short_of_clearing = (ear[2] + 0.04 - 1.6 * (ways[..., 1] - ear[1]) ** 2 - ways[..., 2]).clip(0)
+    ways[..., 2] += short_of_clearing * np.outer(start[:, 1] < ear[1], ramp(share, 0, 0.12))
+    ways = unit(ways)
+    lift = (
+        (1.5 + 8 * random.random(count))
+        * (0.4 + 0.6 * front * ramp(roots.rest[:, 2], 30, 90))
+        * np.exp(0.2 * noise(roots.rest, 10, 15))
+    )
+    height = np.outer(lift, ramp(share, -0.2, 0.2) * 2 - 1) * (1 - 0.5 * share)
     points = Dome(head, False).laid(roots, ways, height)
     return _flyaways(clumped(clumped(points, 220, 0.5, 1.3, random), 2000, 0.4, 0.6, random), random)
 
@@ -140,7 +149,7 @@ def _bun(head: Head, look: Look, random: np.random.Generator) -> Strands:
 
 def _shoulder(head: Head, look: Look, roots: Roots, fullness: Floats, random: np.random.Generator) -> Floats:
     (x, y, _), count = roots.rest.T, len(fullness)
-    start, side = unit(roots.points - _CENTRE), np.where(x > 14, 1.0, -1.0)
+    start, side = unit(roots.points - _CENTRE), np.where(x + random.normal(0, 1.5, count) > 14, 1.0, -1.0)
     # Each strand curves over the dome to the level of the ears, at a bearing that keeps it off the face, then hangs.
     bearing = np.abs(np.arctan2(x - 14 * ramp(roots.rest[:, 2], 60, 110), 20 - y))
     bearing = np.interp(bearing, (0, 1.0, 1.9, np.pi), (1.2, 1.42, 1.95, np.pi)) + random.normal(0, 0.04, count)
@@ -150,7 +159,7 @@ def _shoulder(head: Head, look: Look, roots: Roots, fullness: Floats, random: np
     handle = unit(start + end + np.outer(ramp(y, 0, -60) * ramp(start[:, 2], 0, 0.5), (0, 0, 0.3)))
     share = np.linspace(0, 1, 10) ** 1.3
     weights = np.column_stack([(1 - share) ** 2, 2.4 * share * (1 - share), share**2])
-    lift = (2 + 9 * ramp(start[:, 2], -0.4, 0.9)) * random.uniform(0.4, 1.2, count)
+    lift = (2 + 7 * ramp(start[:, 2], -0.4, 0.9)) * random.uniform(0.4, 1.2, count)
     lift *= np.exp(0.15 * noise(roots.rest, 12, 16))
     height = np.outer(lift, ramp(share, -0.22, 0.22) * 2 - 1)
     upper = Dome(head, True).laid(roots, unit(weights @ np.stack([start, handle, end], axis=1)), height)
@@ -166,7 +175,7 @@ def _shoulder(head: Head, look: Look, roots: Roots, fullness: Floats, random: np
 def _flyaways(points: Floats, random: np.random.Generator) -> Floats:
     """A few hairs leave the rest, which softens the outline."""
     walk = random.normal(size=points.shape).cumsum(axis=1)
-    return points + (walk - walk[:, :1]) * np.where(random.random((len(points), 1, 1)) < 0.025, 1.3, 0.12)
+    return points + (walk - walk[:, :1]) * np.where(random.random((len(points), 1, 1)) < 0.012, 0.9, 0.08)
 
 
 def _down(head: Head, look: Look, zone: Floats, random: np.random.Generator) -> Strands:

@@ -14,10 +14,10 @@ from .look import Look
 _SPOKES = 128
 _NECK_Y = 28.0
 # Height on the average head, against degrees round the neck from the front.
-_COLLAR = ((0, -157), (30, -153), (60, -139), (90, -121), (130, -112), (180, -112))
+_COLLAR = ((0, -159), (30, -156), (60, -144), (90, -126), (130, -117), (180, -117))
 _HEM = ((0, -172), (30, -169), (60, -159), (90, -138), (130, -128), (180, -131))
 # Rings of the body: half its width, its depth in front and behind, and how far below the hem its sides and front lie.
-_BODY = ((140, 78, 76, 17, 32), (188, 100, 90, 38, 70), (212, 114, 100, 90, 130), (220, 120, 104, 260, 260))
+_BODY = ((140, 78, 68, 17, 32), (188, 102, 84, 38, 70), (212, 122, 96, 90, 130), (220, 128, 100, 260, 260))
 # Across the collar's band: the share of the way from its edge to the hem, and the height over the skin in mm.
 _BAND = ((0.02, -1.5), (-0.03, 1.2), (0.0, 2.8), (0.1, 3.3), (0.4, 3.3), (0.66, 3.3), (0.72, 2.3), (0.8, 3.4), (1, 3.8))
 
@@ -28,15 +28,17 @@ def shirt(head: Head, look: Look) -> Mesh:
     on_neck, normals = _on_neck(head, around, shares)
     rings, collar, hem = on_neck + heights[:, None, None] * normals, on_neck[0], on_neck[-1]
 
-    centre, size = hem.mean(axis=0), 0.92 + 0.1 * look.male
+    centre, size = hem.mean(axis=0), 0.88 + 0.14 * look.male
     sides, across, ahead = hem[[_SPOKES // 4, -_SPOKES // 4], 2].mean(), np.sin(around), np.cos(around)
     spread = max(np.ptp(hem[:, 0]) / 180, 1.0)
+    centre[1] = hem[:, 1].min() / 2 + hem[:, 1].max() / 2
+    deep = np.ptp(hem[:, 1]) / 112
     controls = [rings[-1], rings[-1] + 9 * unit(hem - collar)]
     for half_width, front, back, side_drop, front_drop in _BODY:
         x, y = half_width * size * across, -np.where(ahead > 0, front, back) * ahead
         z = rings[-1][:, 2] - side_drop - (front_drop - side_drop) * ahead**2
         z += (sides - hem[:, 2]) * ramp(np.array(side_drop), 20, 200)
-        controls.append(np.column_stack([centre[0] + x * spread, centre[1] + y * spread, z]))
+        controls.append(np.column_stack([centre[0] + x * spread, centre[1] + y * deep, z]))
     body = make_interp_spline([0, 0.22, 1, 2, 3, 5], np.array(controls), k=2)(np.linspace(0, 5, 60)[1:])
     creases = noise(body * (1, 1, 0.3), 16, 20) * np.linspace(0, 9, len(body)).clip(0, 1.6)[:, None]
     body += ndimage.gaussian_filter(creases, 1, mode=("nearest", "wrap"))[..., None] * unit(

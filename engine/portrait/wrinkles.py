@@ -104,10 +104,10 @@ def wrinkles(look: Look) -> Sheet:
 
 
 def _forehead(sheet: Sheet, look: Look) -> None:
-    deep = look.aged(26, 78) * (0.7 + 0.3 * look.male)
+    deep = look.aged(26, 78) * (0.95 + 0.3 * look.male)
     for z, start, end, depth in ((49, -44, 40, 0.4), (56, -50, 52, 0.6), (64, -47, 44, 0.55), (72, -30, 40, 0.35)):
         arch = zip(np.linspace(start, end, 7), z + np.array([-3, 1.2, 1, -0.8, 0.8, 1.4, -2.5]), strict=True)
-        sheet.line(list(arch), depth * deep, 1.1, 0.4)
+        sheet.line(list(arch), depth * deep, 1.1, 0.25)
     sheet.pair([(24, 44), (40, 46), (56, 39)], 0.3 * look.aged(45, 85), 0.8)
     sheet.pair([(4, 27), (4.8, 36), (7, 47)], 0.65 * look.aged(32, 78), 1.0)
     for z in (22, 25.5):
@@ -118,24 +118,24 @@ def _forehead(sheet: Sheet, look: Look) -> None:
 def _eyes(sheet: Sheet, look: Look) -> None:
     feet, bags = look.aged(28, 78), look.aged(30, 80)
     for z, rise, length in ((21.5, 8, 15), (19, 3.5, 21), (16.5, -1.5, 23), (14, -7, 22), (11, -12, 17)):
-        sheet.pair([(46, z), (46 + length / 2, z + rise * 0.3), (46 + length, z + rise)], 0.36 * feet, 0.65)
+        sheet.pair([(46, z), (46 + length / 2, z + rise * 0.3), (46 + length, z + rise)], 0.45 * feet, 0.75)
     sheet.pair([(19, 14), (27, 10.3), (36, 9.8), (46, 13)], 0.14 + 0.2 * bags, 0.55, 0.12)
     sheet.pair([(17, 13), (26, 7), (37, 5.5), (49, 9.5)], 0.03 + 0.25 * bags, 0.65, 0.2)
-    sheet.pair([(15, 13), (23, 4), (35, -0.5), (50, 3.5)], 0.04 + 0.5 * bags, 1.6, 0.2, 0.6)
-    sheet.pair([(17, 20.5), (24, 25), (33, 26.4), (42, 24.4), (49, 19)], 0.25 + 0.2 * bags, 0.6, 0.05)
+    sheet.pair([(15, 13), (23, 4), (35, -0.5), (50, 3.5)], 0.02 + 0.6 * bags, 1.6, 0.2, 0.6)
+    sheet.pair([(17, 20.5), (24, 25), (33, 26.4), (42, 24.4), (49, 19)], 0.4 + 0.2 * bags, 0.6, 0.05)
     sheet.grain((13, -6), (64, 16), (1.6, 0.35), 0.02 + 0.09 * bags)
 
 
 def _mouth(sheet: Sheet, look: Look) -> None:
     fold, late = look.aged(22, 76), look.aged(48, 85)
-    sheet.pair([(15, -12), (21.5, -23), (28.5, -37), (33, -50), (33, -63)], 0.18 + 1.15 * fold, 2.0, 0.15, 0.8)
+    sheet.pair([(14, -13), (22, -22), (30.5, -35), (34.5, -49), (33, -63)], 0.15 + 1.4 * fold, 2.4, 0.15, 0.8)
     sheet.pair([(22, -49), (27, -56), (29.5, -68), (30, -82)], 0.8 * late, 1.5, 0.25, 0.6)
     sheet.pair([(41, -28), (43.5, -48), (40, -74)], 0.45 * late, 1.4, 0.4)
     sheet.pair([(54, -22), (55, -44), (50, -68)], 0.25 * late, 1.1, 0.4)
     sheet.line([(-17, -69), (-8, -65.5), (0, -65), (8, -65.5), (17, -69)], 0.1 + 0.4 * fold, 1.2, 0.2)
     for x, z in ((3, -43), (7, -42.5), (11, -44), (14.5, -45.5), (18, -47.5)):
         sheet.pair([(x, z), (x * 1.1, z + 5), (x * 1.15, z + 10)], 0.2 * late * (1 - 0.5 * look.male), 0.55, 0.25)
-    sheet.grain((-8, -60), (23, -42), (0.28, 1.8), 0.075)
+    sheet.grain((-12, -60.5), (25, -42), (0.42, 2.2), 0.17)
     sheet.grain((22, -92), (105, 8), (0.6, 1.7), 0.09 * late)
     sheet.grain((-15, -98), (34, -60), (0.9, 0.8), 0.06 * late)
 
@@ -143,12 +143,17 @@ def _mouth(sheet: Sheet, look: Look) -> None:
 def _neck(sheet: Sheet, look: Look) -> None:
     for z, depth in ((-118, 0.6), (-131, 0.8), (-144, 0.55)):
         ring = [(-150, z + 32), (-85, z + 12), (0, z), (85, z + 13), (150, z + 30)]
-        sheet.line(ring, depth * (0.12 + look.aged(28, 80)), 1.1, 0.4)
+        sheet.line(ring, depth * (0.07 + 0.6 * look.aged(28, 80)), 1.5, 0.2)
     sheet.grain((-40, -170), (150, -85), (3.5, 0.6), 0.12 * look.aged(42, 85))
 
 
 def _specks(sheet: Sheet, look: Look) -> None:
-    """Faint freckles, none dark enough to pass for a mole that a relative would look for."""
+    """Unevenness and faint freckles, none dark enough to pass for a mole that a relative would look for."""
     random = np.random.default_rng(1)
+    for size_mm, depth_mm, shade in ((0.4, 0.009, 0.018), (1.1, 0.016, 0.014)):
+        uneven = ndimage.gaussian_filter(random.standard_normal(sheet.shade.shape, np.float32), size_mm / PIXEL_MM)
+        uneven *= (0.6 + 0.35 * look.male + 0.6 * look.aged(25, 80)) / uneven.std()
+        sheet.height_mm += depth_mm * uneven
+        sheet.shade += shade * uneven[::-1]
     for centre in random.normal((0, -5), (52, 48), (900, 2)).clip(LOW_MM + 5, HIGH_MM - 5):
         sheet.speck(centre, random.uniform(0.3, 0.8), random.uniform(0.03, 0.15) * (1 + 0.6 * look.aged(30, 80)))

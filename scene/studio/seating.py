@@ -17,7 +17,7 @@ from .made import NAME, Made
 def seat(scene: bpy.types.Scene, made: Made, figure: Figure, colour: bool) -> None:
     skin = materials.skin(made, figure.wrinkles, colour)
     painted = {"colour": figure.colour, "finish": figure.finish, "rest": figure.rest, "places": figure.places}
-    _mesh(scene, made, figure.skin, skin, **painted)
+    _mesh(scene, made, figure.skin, skin, soft=figure.soft_normals, **painted)
     _mesh(scene, made, figure.eyes.mesh, materials.eyes(made), colour=figure.eyes.colour, lit=figure.eyes.lit_normals)
     _mesh(scene, made, figure.shirt, materials.cloth(made))
     _curves(scene, made, figure.strands)

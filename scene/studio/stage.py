@@ -14,13 +14,14 @@ from .materials import Graph
 Quality = Literal["final", "draft"]
 
 _DISTANCE_MM = 1800.0
-_FRAME_MM = (285.0, 380.0)  # the least width and height in view
-_EYE_LEVEL_MM, _MIDDLE_MM = 15.0, -32.0
-# Strength, angular size, degrees round from the camera away from the nose, and degrees up: key, fill and rim.
-_LIGHTS = ((2.9, 26, -33, 30), (0.55, 50, 42, 4), (1.6, 30, 140, 38))
-_AMBIENT, _BACKDROP = 0.22, (0.46, 0.3)
-_SAMPLES = {"final": 14, "draft": 8}
-_WITHOUT_DENOISER = 3  # times the samples
+_FRAME_MM = (270.0, 360.0)  # the least width and height in view
+_EYE_LEVEL_MM, _MIDDLE_MM = 10.0, -24.0
+# Strength, angular size, degrees to the right of the camera, and degrees up: key, fill and rim.
+# They turn with the camera, so a turntable is lit alike throughout.
+_LIGHTS = ((3.8, 26, -32, 27), (0.6, 50, 38, -4), (0.9, 30, 135, 30))
+_AMBIENT, _BACKDROP = 0.19, (0.8, 0.62)
+_SAMPLES = {"final": 8, "draft": 4}
+_WITHOUT_DENOISER = 2  # times the samples
 
 
 class Stage:
@@ -42,10 +43,9 @@ class Stage:
         camera.rotation_euler = (np.pi / 2, 0, yaw)
         camera.data.lens = camera.data.sensor_height * _DISTANCE_MM / height_mm
         camera.data.shift_y = (_MIDDLE_MM - _EYE_LEVEL_MM) / height_mm
-        side = -1 if np.sin(yaw) < -1e-6 else 1  # the key stays on the side that the face turns to
         for light, (strength, angle, around, up) in zip(self._lights, _LIGHTS, strict=True):
             light.data.energy, light.data.angle = strength, np.radians(angle)
-            light.rotation_euler = (np.radians(90 - up), 0, yaw + side * np.radians(around))
+            light.rotation_euler = (np.radians(90 - up), 0, yaw + np.radians(around))
 
     def expose(self, quality: Quality) -> None:
         cycles = self.scene.cycles
@@ -72,7 +72,7 @@ def _settings(scene: bpy.types.Scene) -> None:
         if name.startswith("use_stamp"):
             setattr(render, name, False)
     scene.view_settings.view_transform = "Standard"
-    cycles.max_bounces, cycles.diffuse_bounces, cycles.glossy_bounces, cycles.transmission_bounces = 4, 2, 2, 3
+    cycles.max_bounces, cycles.diffuse_bounces, cycles.glossy_bounces, cycles.transmission_bounces = 3, 1, 2, 2
     cycles.caustics_reflective = cycles.caustics_refractive = cycles.use_light_tree = False
     cycles.use_adaptive_sampling, cycles.filter_width, cycles.sample_clamp_indirect = False, 1.2, 3.0
     # Some Linux distributions build Blender without a denoiser, which leaves this choice empty.
