@@ -127,6 +127,7 @@ def _parser() -> argparse.ArgumentParser:
     names.add_argument("--mandible", type=Path, metavar="FILE", help="a separate jaw, in the skull's coordinates")
     _add_specimen(names)
     _add_units(names)
+    _add_ct_options(names)
 
     compare = commands.add_parser("compare", help="measure a reconstruction against the true skin")
     compare.add_argument("face", type=Path, metavar="FACE")

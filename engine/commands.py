@@ -109,7 +109,8 @@ def landmarks(arguments: Namespace) -> None:
 def names(arguments: Namespace) -> None:
     if arguments.output.exists():
         raise Refusal(f"{arguments.output} exists, and may hold your corrections. Delete it, or choose another -o.")
-    file, skull = read_landmarks(arguments.landmarks, arguments.specimen), read_mesh(arguments.skull)
+    file = read_landmarks(arguments.landmarks, arguments.specimen)
+    skull, _ = _read_skull(arguments.skull, arguments)
     mm_per_unit = MM_PER_UNIT[arguments.units or infer_units(skull)]
     skull = (joined(skull, read_mesh(arguments.mandible)) if arguments.mandible else skull).scaled(mm_per_unit)
     check_extent(skull)
