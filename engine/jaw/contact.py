@@ -8,11 +8,12 @@ CELL_MM = 1.5
 # Left for the disc: 1.3 mm in front, 2.5 above and 2.1 behind (Ikeda and Kawamura 2009, AJODO 135:495).
 JOINT_SPACE_MM = 2.0
 CONDYLE_MM, JOINT_LEEWAY_MM = (9.0, 6.0, 9.0), 4.0  # half its box; how far it may go from where the atlas has it
-# Spikes and streaks thinner than this many cells do not count as contact.
-JOINT_CELLS, BITE_CELLS = 4, 8
+# Over the fossa's steep walls the room above means little, so this share of the condyle's top may have less.
+JOINT_SHARE, JOINT_CELLS = 0.3, 12
+BITE_CELLS = 8  # spikes and streaks of fewer cells do not count as contact
 BITE_BOX = ((-34.0, 62.0, -60.0), (34.0, 140.0, -5.0))  # the mouth, in the coordinates of `Bite._swing`
 TEETH_FROM_HINGE_MM = 85.0
-SHIFT_COST_MM = np.array([4.0, 5.0, 8.0])  # a shift s along an axis must close the bite by s² / this
+SHIFT_COST_MM = np.array([4.0, 2.5, 8.0])  # a shift s along an axis must close the bite by s² / this
 
 
 def into_fossa(cranium: Floats, jaw: Floats, middle: Floats, swelling_mm: float) -> Floats:
@@ -21,16 +22,16 @@ def into_fossa(cranium: Floats, jaw: Floats, middle: Floats, swelling_mm: float)
     if len(head) < 100:
         return np.zeros(3)
     top = head[:, 2].max()
-    head = head[head[:, 2] > top - 4]
+    head = head[head[:, 2] > top - 3]
     offsets = cranium - np.r_[middle[:2], top]
-    roof = cranium[(np.abs(offsets) < [14, 14, 8]).all(axis=1)]
+    roof = cranium[(np.abs(offsets) < [14, 14, 10]).all(axis=1)]
     best, shift = -np.inf, np.zeros(3)
     for back in np.arange(-JOINT_LEEWAY_MM, JOINT_LEEWAY_MM + 0.1):
-        gaps = _gaps(roof, head + [0, back, 0])
-        if len(gaps) < 5 * JOINT_CELLS:
+        gaps = _gaps(roof, head + np.array([0, back, 0]))
+        if len(gaps) < JOINT_CELLS:
             continue
-        lift = gaps[JOINT_CELLS] - max(JOINT_SPACE_MM - 2 * swelling_mm, 0)
-        if abs(lift) <= JOINT_LEEWAY_MM and (depth := lift - back**2 / 6) > best:
+        lift = np.quantile(gaps, JOINT_SHARE) - max(JOINT_SPACE_MM - 2 * swelling_mm, 0)
+        if -2 * JOINT_LEEWAY_MM <= lift <= JOINT_LEEWAY_MM + 1 and (depth := lift - back**2 / 3) > best:
             best, shift = depth, np.array([0, back, lift])
     return shift
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..base import Bools, finished
+from ..base import Bools, Refusal, finished
 from ..fit.result import WholeBone
 from ..geometry.cloud import Cloud
 from ..geometry.mesh import Mesh, joined
@@ -34,10 +34,14 @@ def open_note(skull_mm: Mesh, bone: WholeBone | None, remedy: str) -> tuple[str,
     if bone is None or len(bone.points) != len(default_atlas().points):
         return ()
     shape = Cloud(bone.points + bone.swelling_mm * bone.normals, bone.normals)
-    skull = Cranium(1.0, skull_mm, bone.to_head, shape, bone.support, bone.swelling_mm)
+    skull = Cranium(1.0, skull_mm, bone.to_head, shape, bone.present, bone.swelling_mm)
     if not has_jaw(skull) or chin_drop(shape.points[jaw_template().rows], skull.expected_jaw.points) < 0:
         return ()
-    if (opening := fused_seat(skull_mm, skull)[1].opening) < CLEARLY_OPEN_DEGREES:
+    try:
+        opening = fused_seat(skull_mm, skull)[1].opening
+    except Refusal:
+        return ()
+    if opening < CLEARLY_OPEN_DEGREES:
         return ()
     return (f"The jaw is open by about {opening:.0f} degrees, which makes the face longer. {remedy}",)
 

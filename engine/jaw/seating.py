@@ -97,6 +97,10 @@ def _in_joints(cranium: Cranium, upper: Floats, lower: Floats, match: JawMatch, 
     template = jaw_template()
     weights = (match.support + 0.05) * np.where(template.condyles[0] | template.condyles[1], 12, 1)
     pose = align(match.points, expected, weights)
+    # A large jaw reaches farther forward and down, and no deeper into the joints.
+    joints = template.condyles[0] | template.condyles[1]
+    short = np.average((expected - transformed(match.points, pose))[joints], axis=0, weights=weights[joints])
+    pose = motion(np.eye(3), short * [0, 1, 1]) @ pose
     points, bone = transformed(match.points, pose), transformed(lower, pose)
     middles = np.array([points[side].mean(axis=0) for side in template.condyles])
     shifts = np.zeros((2, 3))

@@ -53,6 +53,8 @@ def jaw_triangles(mesh_mm: Mesh, skull: Cranium) -> Bools:
     within = costs[:, near]
     on_jaw[near] = _cheapest_cut(within, leaning * mesh.vertex_areas[near] - (costs.sum(axis=1) - within.sum(axis=1)))
     chosen: Bools = on_jaw[mesh.triangles].sum(axis=1) >= 2
+    if not chosen.any():
+        raise Refusal("The jaw cannot be told from the rest of the skull. Cut it off, and add it as a separate jaw.")
     return chosen
 
 
