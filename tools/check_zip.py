@@ -14,7 +14,7 @@ import traceback
 from pathlib import Path
 from typing import Any
 
-BUNDLED = ("scipy", "sklearn", "trimesh")
+BUNDLED = ("scipy", "sklearn", "trimesh", "pydicom", "gdcm", "nibabel", "nrrd")
 PROFILE = "BLENDER_USER_RESOURCES"
 LAYERS = {"Basis", "Fit", "Sculpt"}
 
