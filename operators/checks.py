@@ -22,7 +22,6 @@ TIPS = {
     "TEMPORALIS": "Show or hide a guide to the muscle that fills the temple",
     "MASSETER": "Show or hide a guide to the muscle between the cheek arch and the corner of the jaw",
 }
-MIDDLE_OF_HEAD = np.array([0.0, -25.0, 10.0])
 
 
 class CRANIOFACE_OT_show_check(FaceOperator):
@@ -68,6 +67,8 @@ class CRANIOFACE_OT_go_to_flag(CaseOperator):
 
     def execute(self, context: Context) -> set[Any]:
         """Only the view moves, so Sculpt Mode stays open."""
+        from ..engine.checks.flags import MIDDLE_OF_HEAD
+
         case = require_case(context)
         flags = checks.flags_of(case)
         if self.index >= len(flags) or case.face.skin is None:

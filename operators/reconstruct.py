@@ -55,7 +55,7 @@ class FitOperator(LongOperator, ShapingOperator):
                     skull.level(case, np.linalg.inv(result.pose))
             state.raw_modes = raw_modes
             warnings = show_face(case, result, face_inputs.changed(case))
-            damage.store(case, result, restored)
+            damage.store(case, result, restored, model)
             sculpt.activate_key(state.skin)
             state.notes = "\n".join([*warnings, *gaping, *result.notes])
             face_inputs.remember(case)

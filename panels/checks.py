@@ -12,7 +12,7 @@ from .face import FacePanel
 from .legend import map_button, swatches
 from .pictures import swatch_icon
 
-_HEADINGS = {"bone": "Bone shows, mm, near", "thin": "Too thin, mm", "thick": "Too thick, mm"}
+_HEADINGS = {"bone": "Bone shows (mm)", "thin": "Too thin (mm)", "thick": "Too thick (mm)"}
 MOST_ROWS = 10  # of one kind
 
 
@@ -30,7 +30,7 @@ class CRANIOFACE_PT_checks(FacePanel):
             paragraph(box, context, f"Out of date. {state.problem}", "ERROR")
         if skin.mode != "OBJECT" and (state.section or state.flags or heat_map.shows(skin, sculpt_map.LEGEND)):
             box = layout.box()
-            paragraph(box, context, "New strokes are not checked yet.")
+            paragraph(box, context, "The checks wait while you sculpt.")
             box.operator("cranioface.update_checks", icon="FILE_REFRESH")
         if _switch(layout, case, "section", "Midline Section", "MOD_OUTLINE"):
             rows = [(colour, name) for name, colour in checks.SECTION_COLOURS.items()]

@@ -114,7 +114,7 @@ def _landmarks(case: Case) -> Landmarks:
     from ..engine.anatomy.on_bone import bone_only
     from ..engine.fit.checks import MIN_LANDMARKS
 
-    landmarks = bone_only(case_landmarks(case))
+    landmarks = bone_only(damage.landmarks_with_restored(case))
     if len(landmarks) < MIN_LANDMARKS:
         raise Refusal(f"This check needs at least {MIN_LANDMARKS} landmarks. Detect or place them first.")
     return landmarks.transformed(_to_head(case))

@@ -5,20 +5,23 @@ from typing import TYPE_CHECKING
 import numpy as np
 from bpy.types import Object
 
+from ..engine.anatomy.landmarks import Landmarks
 from ..engine.base import Refusal
 from ..engine.publish.bands import PROVENANCE_COLOURS
 from . import face_inputs, heat_map
 from .brush import is_painted
-from .case import Case, case_frame, painted_out
+from .case import Case, case_frame, case_landmarks, painted_out
 from .markers import draw_tinted, drawing, erase
 from .objects import set_vertex_values, vertex_values
 
 if TYPE_CHECKING:
     from ..engine.checks.restored import RestoredBone
     from ..engine.fit.result import Reconstruction
+    from ..engine.model.face_model import FaceModel
 
 ATTRIBUTE = "provenance"
 ROLE = "Restored Bone"
+_LANDMARKS = "cranioface_landmarks"
 LEGEND = heat_map.Legend(
     "damage",
     "The bone here is",
@@ -27,8 +30,10 @@ LEGEND = heat_map.Legend(
 )
 
 
-def store(case: Case, result: "Reconstruction", restored: "RestoredBone | None") -> None:
+def store(case: Case, result: "Reconstruction", restored: "RestoredBone | None", model: "FaceModel") -> None:
     """Take in a new fit."""
+    from ..engine.checks.restored import restored_landmarks
+
     skin = case.face.skin
     case.face.damage = "\n".join(result.damage)
     if result.provenance is not None:
@@ -42,6 +47,8 @@ def store(case: Case, result: "Reconstruction", restored: "RestoredBone | None")
     else:
         kinds = np.median(restored.provenance[restored.mesh.triangles], axis=1).astype(int)
         draw_tinted(case, ROLE, restored.mesh, kinds, dict(zip(LEGEND.labels, LEGEND.colours, strict=True)))
+        marks = restored_landmarks(result.bone, model)
+        restored_object(case)[_LANDMARKS] = dict(zip(marks.names, marks.points.tolist(), strict=True))
 
 
 def is_assessed(skin: Object) -> bool:
@@ -58,6 +65,13 @@ def show(skin: Object) -> None:
 
 def restored_object(case: Case) -> Object | None:
     return drawing(case_frame(case), ROLE)
+
+
+def landmarks_with_restored(case: Case) -> Landmarks:
+    """The placed landmarks, and where there are none those of the restored bone, in the case's space."""
+    restored = restored_object(case)
+    marks = restored.get(_LANDMARKS, {}) if restored else {}
+    return Landmarks.of({name: point[:] for name, point in marks.items()}).overridden_by(case_landmarks(case))
 
 
 def restored_in_view(case: Case) -> bool:

@@ -9,7 +9,7 @@ from scipy.spatial import KDTree
 from ..anatomy.depths import Depth
 from ..anatomy.landmarks import Landmarks
 from ..base import Floats
-from ..geometry.mesh import Mesh
+from ..geometry.mesh import Mesh, unit
 from ..geometry.outer import outer_surface
 from .template import onto_landmarks, template_landmarks
 
@@ -17,6 +17,7 @@ RANGE_SDS = 2.0
 USUAL_SPREAD = 0.25  # SD over mean, for a table that gives no SD: about the median of the T-table
 SEARCH_MM = (-20.0, 60.0)  # along a peg
 SHOWS_MM, REACH_MM = 0.3, 12.0
+MIDDLE_OF_HEAD = np.array([0.0, -25.0, 10.0])
 BONE_SAMPLES = 100_000
 PATCH_MM = 20.0  # one flag stands for the bone this near to it
 UNDER_CHIN_MM = 10.0  # below that, a scan's spine and shoulders lie as the body did
@@ -81,8 +82,9 @@ def bone_flags(skin: Mesh, bone: Mesh, landmarks: Landmarks) -> list[Flag]:
     flags: list[Flag] = []
     while len(points):
         peak = heights.argmax()
-        # A fold of the skin may turn its back on bone that other skin covers.
-        covered = (depth_along(skin, points[peak], normals[peak]) or 0) > 0
+        # A fold of the skin may turn its back on bone that other skin covers, as between the lips.
+        ways = (normals[peak], unit(points[peak] - MIDDLE_OF_HEAD))
+        covered = any((depth_along(skin, points[peak], way) or 0) > 0 for way in ways)
         if not covered:
             name = names.names[KDTree(names.points).query(points[peak])[1]]
             flags.append(Flag("bone", name, tuple(points[peak].tolist()), float(heights[peak])))

@@ -6,6 +6,7 @@ import numpy as np
 from scipy.sparse.csgraph import connected_components
 from scipy.spatial import KDTree
 
+from ..anatomy.landmarks import Landmarks
 from ..base import Bools, Floats, Ints
 from ..fit.prepared import prepared
 from ..fit.provenance import ESTIMATED, MIRRORED, OBSERVED
@@ -67,6 +68,15 @@ def restored_bone(skull: Mesh, bone: WholeBone | None, model: FaceModel) -> Rest
         return None
     kinds = np.where(mirrored > estimated, MIRRORED, ESTIMATED)[core][rim[1][np.unique(part.triangles[keep])]]
     return RestoredBone(Mesh(vertices, part.triangles).part(keep), kinds)
+
+
+def restored_landmarks(bone: WholeBone | None, model: FaceModel) -> Landmarks:
+    """The landmarks of the missing bone, in the skull's millimetres."""
+    if bone is None or model.link is None:
+        return Landmarks.of({})
+    names, rows = model.link.atlas.names, model.link.atlas.index(model.link.atlas.names)
+    lost = {name: bone.points[row] for name, row in zip(names, rows, strict=True) if bone.provenance[row] != OBSERVED}
+    return Landmarks.of(lost).transformed(np.linalg.inv(bone.to_head))
 
 
 def _warped(points: Floats, on_jaw: Bools, bone: WholeBone, atlas: Atlas) -> Floats:

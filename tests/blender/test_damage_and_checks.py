@@ -123,6 +123,8 @@ def test_a_refit_mirrors_the_painted_cheek_and_shows_it(fitted):
         each.center.x for each in mesh.polygons if damage.LEGEND.colours[1] in mesh.materials[each.material_index].name
     ]
     assert len(blue) > 100 and min(blue) > 0
+    assert "lateral_orbit_left" not in case_landmarks(case())
+    assert np.linalg.norm(damage.landmarks_with_restored(case())["lateral_orbit_left"] - CHEEK) < 5
     for shown in (True, False, True):
         ops.show_restored()
         assert damage.restored_in_view(case()) == shown
