@@ -17,6 +17,7 @@ from cranioface.engine.geometry.solid import capped, solid
 from cranioface.engine.geometry.sphere import sphere
 from cranioface.engine.publish import plates, solids
 from cranioface.engine.publish.folder import NewFolder, folder_name
+from cranioface.engine.publish.right_to_left import as_seen, joined_up
 from cranioface.engine.publish.sheets import encoded, swinging
 
 HOSTILE = '=1+1 <script>alert("x")</script> ../Zoë'
@@ -89,6 +90,12 @@ def test_the_turntable_swings_and_no_picture_keeps_a_renders_notes():
 )
 def test_a_case_name_stays_a_plain_folder_name(case, name):
     assert folder_name(case) == name
+
+
+def test_right_to_left_text_is_joined_and_its_numbers_stay_readable():
+    assert joined_up("سلام") == "\ufeb3\ufefc\ufee1"  # initial seen, final lam-alef, isolated meem
+    assert as_seen("אבג 555 0100 (דה)") == "(הד) 555 0100 גבא"
+    assert as_seen("Case 7: אבג, call") == "Case 7: גבא, call"
 
 
 def test_a_new_folder_is_numbered_and_a_full_disk_leaves_nothing(tmp_path):
