@@ -173,6 +173,11 @@ class CRANIOFACE_OT_ask_threshold(CaseOperator):
         context.window_manager.fileselect_add(self)
         return {"RUNNING_MODAL"}
 
+    def draw(self, context: Context) -> None:
+        if context.area is not None and context.area.type == "FILE_BROWSER":
+            self.layout.label(text="Choose this case's scan again.", icon="INFO")
+        self.layout.prop(self, "threshold")
+
     def run(self, _context: Context) -> None:
         bpy.ops.cranioface.threshold_ct("INVOKE_DEFAULT", **_request(self, "threshold"))
 

@@ -52,7 +52,7 @@ def files_at(path: Path, stack: ExitStack) -> dict[str, Opener]:
     found: dict[str, Opener] = {}
     for each in folder.rglob("*") if path.is_dir() or path.name.upper() == "DICOMDIR" else folder.iterdir():
         if each.is_file():
-            found[str(each)] = partial(each.open, "rb")
+            found[str(each)] = partial(_binary, each)
             _check_count(len(found))
     return found
 
@@ -60,3 +60,7 @@ def files_at(path: Path, stack: ExitStack) -> dict[str, Opener]:
 def _check_count(files: int) -> None:
     if files > MOST_FILES:
         raise Refusal(f"There are more than {MOST_FILES:,} files, which is the limit. Choose the folder of one scan.")
+
+
+def _binary(path: Path) -> IO[bytes]:
+    return path.open("rb")

@@ -293,5 +293,5 @@ def test_the_command_makes_a_face_of_a_real_series_and_writes_no_name(shared, tm
     out = folder.with_name("out")
     assert main(["reconstruct", str(folder), "--series", "1", "--threshold", "280", "-o", str(out)]) == 0
     skull = json.loads((out / "case.json").read_text())["inputs"]["skull"]
-    assert (skull["series"], skull["threshold"], len(skull["sha256"])) == (1, 280, 64)
+    assert (skull["ct"]["series"], skull["ct"]["threshold"], len(skull["sha256"])) == (1, 280, 64)
     assert not leaks(b"".join(path.read_bytes() for path in out.iterdir()) + "".join(capfd.readouterr()).encode())

@@ -25,7 +25,7 @@ from cranioface.engine.geometry.rigid import align, transformed
 from cranioface.engine.geometry.surface import Surface
 from cranioface.engine.skull_input import read_skull
 from cranioface.engine.volume.ct import read_scan
-from tests.ct_phantom import compress, dataset, place
+from tests.ct_phantom import compress, dataset, place  # type: ignore[import-not-found]
 
 PEOPLE = {"cerr-head-neck": "cerr-head-neck-dicom.zip", "visible-female": "visible-female-head.nii.gz"}
 VOXEL_MM, NOISE_HU = 0.47, 20
