@@ -69,6 +69,8 @@ class CRANIOFACE_PT_face(CasePanel):
         for prop in PROPERTIES:
             if sliders.property_key(skin, prop):
                 column.prop(state, f"shown_{prop}", slider=True)
+        if detail := sculpt.detail_of(skin):
+            column.prop(detail, "show_viewport", text="Show Fine Detail (slower)", toggle=True)
         row = layout.row(align=True)
         row.operator("cranioface.drag_skin", icon="VIEW_PAN", depress=is_dragging())
         if shaping.held(skin):
@@ -93,6 +95,10 @@ class CRANIOFACE_PT_face_modes(FacePanel):
     bl_label = "Shape Modes"
     bl_parent_id = "CRANIOFACE_PT_face"
     bl_options = {"DEFAULT_CLOSED"}
+
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        return super().poll(context) and face_keys.is_layered(active_case(context).face.skin)
 
     def draw(self, context: Context) -> None:
         layout, state = self.layout, active_case(context).face

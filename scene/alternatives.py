@@ -24,8 +24,8 @@ if TYPE_CHECKING:
 PER_SHEET = 6
 PICTURE_PIXELS = 160
 _OVERSAMPLING = 2
-_SPAN_MM, _YAW_DEGREES = 185.0, -24.0
-_CENTRE = (0.0, 14.0, -32.0)  # from midway between the eyes
+_SPAN_MM, _YAW_DEGREES = 168.0, -22.0
+_CENTRE = (0.0, 2.0, -42.0)  # from midway between the eyes
 _PICKED = "cranioface_picked"
 
 

@@ -5,6 +5,7 @@ import numpy as np
 from ..base import Bools, Floats
 from .freedom import Freedom
 
+SPREAD = 0.8  # the modes vary the features too, so both at their full spread would exaggerate them
 CUT_SD = 2.2  # a single draw beyond this would make the face about that one feature
 SIGNS_FROM, SIGNS_FULL = 25.0, 65.0  # years
 
@@ -16,4 +17,4 @@ def alternative(freedom: Freedom, number: int, age_signs: Bools, age: float) -> 
     """
     draw = np.random.default_rng(number).standard_normal(len(age_signs)).clip(-CUT_SD, CUT_SD)
     suited = np.where(age_signs, np.interp(age, (SIGNS_FROM, SIGNS_FULL), (0, 1)), 1)
-    return freedom.nearest(draw * suited * freedom.sliders.sd)
+    return freedom.nearest(SPREAD * draw * suited * freedom.sliders.sd)
