@@ -41,7 +41,7 @@ def kept_bone(bone: Object, frame: Object) -> "Mesh":
 
 def painted(bone: Object | None, frame: Object, points: Floats) -> Bools:
     """Which points (n, 3) of the frame's space lie in the object's paint."""
-    if bone is None or _DABS not in bone:
+    if bone is None or bone.get(_DABS) is None:
         return np.zeros(len(points), bool)
     from ..engine.geometry.dabs import covered, moved
 

@@ -1,6 +1,6 @@
 """The map of what the sculpt changed: the `Sculpt` key and Multires together."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 import bpy
 import numpy as np
@@ -57,7 +57,7 @@ def changes(skin: Object) -> Floats:
 def _stages(skin: Object) -> tuple["Mesh", "Mesh", "Mesh"]:
     """The face as sculpted, then without the sculpt, then without subdivision too. They come from a passing copy."""
     twin = skin.copy()
-    twin.data = data = skin.data.copy()
+    twin.data = data = cast(bpy.types.Mesh, skin.data.copy())
     twin.hide_viewport = False
     bpy.context.scene.collection.objects.link(twin)
     try:
