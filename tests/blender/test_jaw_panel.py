@@ -1,0 +1,103 @@
+"""The Jaw panel's operators and slider."""
+
+import bpy
+import numpy as np
+import pytest
+from scipy.spatial.transform import Rotation
+
+from cranioface.engine.anatomy.catalogue import site_of
+from cranioface.engine.base import finished
+from cranioface.engine.example import example_landmarks, example_skull
+from cranioface.engine.formats.mesh_files import write_ply
+from cranioface.engine.geometry.rigid import motion, transformed
+from cranioface.engine.jaw.cranium import match_cranium
+from cranioface.engine.jaw.fused import fused_seat
+from cranioface.operators.jaw import seating_first
+from cranioface.scene import jaw, landmarks
+from cranioface.scene.case import active_case, bone_mesh, case_landmarks
+from cranioface.scene.face_inputs import staleness
+from cranioface.scene.markers import drawing
+from cranioface.scene.objects import mesh_of, world_of
+
+ops = bpy.ops.cranioface
+THROW = motion(Rotation.from_rotvec([0.4, 2.2, -1.0]).as_matrix(), np.array([160.0, 20, -60]))
+MARKS = example_landmarks()
+
+
+def case():
+    return active_case(bpy.context)
+
+
+def chin():
+    return case_landmarks(case())["menton"]
+
+
+@pytest.fixture(scope="module")
+def files(tmp_path_factory):
+    folder, skull = tmp_path_factory.mktemp("jaw"), example_skull()
+    on_jaw, _ = fused_seat(skull, finished(match_cranium(skull)))
+    write_ply(folder / "cranium.ply", skull.part(~on_jaw))
+    write_ply(folder / "jaw.ply", skull.part(on_jaw).transformed(THROW).scaled(0.001))
+    return folder
+
+
+@pytest.fixture
+def loose(files):
+    ops.import_skull(filepath=str(files / "cranium.ply"))
+    ops.import_jaw(filepath=str(files / "jaw.ply"))
+
+
+def test_reconstruct_seats_the_jaw_and_the_slider_opens_it(loose):
+    ops.reconstruct()
+    assert np.linalg.norm(chin() - MARKS["menton"]) < 5
+    assert not staleness(case())
+    closed, bone = chin(), bone_mesh(case()).vertices
+    balls = drawing(case().jaw_frame, "Landmarks")
+    shown = world_of(balls)
+    case().joints.opening = 10
+    assert chin()[2] < closed[2] - 9
+    assert not np.allclose(world_of(balls), shown)
+    assert "jaw" in staleness(case())
+    case().skull.rotation_euler.y += 0.6
+    ops.level()
+    case().joints.opening = 4
+    ops.close_jaw()
+    assert np.array_equal(bone_mesh(case()).vertices, bone)
+    assert not staleness(case())
+
+
+def test_landmarks_follow_and_stopping_or_undoing_puts_the_jaw_back(loose):
+    on_jaw = MARKS.only(name for name in MARKS.names if site_of(name).on_jaw)
+    landmarks.put_all(case(), MARKS.overridden_by(on_jaw.transformed(THROW)), "FILE")
+    thrown = transformed(MARKS["menton"], THROW)
+
+    work = seating_first(case(), ((0.0, "Fitting") for _ in range(3)))
+    next(doing for _, doing in work if doing == "Fitting")
+    assert np.linalg.norm(chin() - MARKS["menton"]) < 4
+    work.close()
+    assert chin() == pytest.approx(thrown, abs=0.01)
+
+    bpy.ops.ed.undo_push()
+    ops.seat_jaw()
+    bpy.ops.ed.undo_push()
+    assert np.linalg.norm(chin() - MARKS["menton"]) < 4
+    assert not jaw.is_due(case())
+    bpy.ops.ed.undo()
+    assert chin() == pytest.approx(thrown, abs=0.01)
+    assert jaw.is_due(case())
+
+
+def test_a_fused_jaw_turns_on_a_copy():
+    ops.load_example()
+    own, objects = case().skull.data, set(bpy.data.objects)
+    before = mesh_of(case().skull, np.eye(4))
+    ops.separate_jaw()
+    assert len(bone_mesh(case()).triangles) == len(before.triangles)
+    case().joints.opening = 12
+    assert chin()[2] < MARKS["menton"][2] - 10
+    assert case_landmarks(case())["prosthion"] == pytest.approx(MARKS["prosthion"], abs=0.01)
+    ops.restore_jaw()
+    assert case().skull.data == own
+    assert np.array_equal(mesh_of(case().skull, np.eye(4)).vertices, before.vertices)
+    assert set(bpy.data.objects) == objects
+    assert chin() == pytest.approx(MARKS["menton"], abs=0.01)
