@@ -1,125 +1,100 @@
-"""Reconstruct a skull through the Blender operators and render its portraits into one PNG.
+"""Reconstruct a skull and render its portraits into one picture.
 
-    python tools/portraits.py                    the README's picture, from the example skull
-    python tools/portraits.py SKULL LANDMARKS -o OUT.png [--sex female] [--age 30] [--bmi 22] [--quick]
+    python tools/portraits.py                    the manual's picture: the example skull as four different people
+    python tools/portraits.py SKULL LANDMARKS -o OUT.png [--sex female] [--age 30] [--bmi 22] [--hair tied] [--draft]
 
-Needs the `bpy` module. A given skull is shown from the front, the side, three-quarters, and see-through.
+Needs the `bpy` module. A given skull is shown from the front, three-quarters and the side.
 """
-
-# Blender's stubs list only some render engines and view transforms, and cannot tell a camera from a light.
-# mypy: disable-error-code="assignment, misc"
 
 import argparse
 import os
-import tempfile
+import sys
+import time
+from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
-import bpy
-import numpy as np
 from PIL import Image
 
-import cranioface
-from cranioface.engine.geometry.rigid import transformed
-from cranioface.scene.case import Case, active_case, skull_objects
-from cranioface.scene.face import face_objects
-from cranioface.scene.objects import world_of
+from cranioface.engine.anatomy.landmarks import Landmarks
+from cranioface.engine.anatomy.profile import Profile
+from cranioface.engine.example import example_landmarks, example_skull
+from cranioface.engine.fit.reconstruct import reconstruct
+from cranioface.engine.formats.landmark_files import read_landmarks
+from cranioface.engine.formats.mesh_files import read_mesh
+from cranioface.engine.geometry.mesh import Mesh
+from cranioface.engine.portrait.look import BEARDS, HAIR, TONES, Look
+from cranioface.engine.portrait.sitter import Sitter
+from cranioface.engine.publish.sheets import sheet
+from cranioface.scene.publish.portraits import taken
+from cranioface.scene.studio import studio
+from cranioface.scene.studio.stage import Quality
 
-README_PICTURE = Path(__file__).resolve().parents[1] / "docs" / "images" / "example.png"
-SIZE = (480, 540)
-BACKGROUND = (38, 40, 44, 255)
-CENTRE_MM = (0.0, -10.0, 8.0)  # in the head frame
-HEIGHT_M = 0.28
-# Power, softness in degrees, and the turn about X and Z from the camera's axis: key, fill and rim.
-LIGHTS = ((2.6, 25, 52, -35), (0.8, 60, 85, 50), (1.5, 20, 65, 150))
-
-
-class View(NamedTuple):
-    turn: float  # degrees towards the subject's left
-    skin: Literal["none", "clear", "opaque"]  # the bone is always there, so any that breaks the skin shows
+MANUAL_PICTURE = Path(__file__).resolve().parents[1] / "docs" / "images" / "portraits.jpg"
 
 
-PORTRAITS = (View(0, "opaque"), View(90, "opaque"), View(35, "opaque"), View(0, "clear"), View(90, "clear"))
-STEPS = (View(30, "none"), View(30, "clear"), View(30, "opaque"))
+class Sitting(NamedTuple):
+    profile: Profile
+    yaws: tuple[float, ...]
+    hair: str = "auto"
+    beard: str = "none"
+    tone: str | None = None
 
 
-def reconstructed(options: argparse.Namespace) -> Case:
-    if options.skull:
-        bpy.ops.cranioface.import_skull(filepath=str(options.skull))
-        bpy.ops.cranioface.import_landmarks(filepath=str(options.landmarks))
-    else:
-        bpy.ops.cranioface.load_example()
-    case = active_case(bpy.context)
-    if options.sex:
-        case.face.sex = options.sex.upper()
-    for prop in ("age", "bmi"):
-        if (value := getattr(options, prop)) is not None:
-            setattr(case.face, f"{prop}_kind", "VALUE")
-            setattr(case.face, prop, value)
-    bpy.ops.cranioface.reconstruct()
-    return case
+EXAMPLES = (
+    Sitting(Profile("female", 25, 21), (20,), "shoulder"),
+    Sitting(Profile("male", 30, 24), (0,), "short", "stubble"),
+    Sitting(Profile("female", 72, 29), (35,), "tied"),
+    Sitting(Profile("male", 68, 22), (25,), "short"),
+)
 
 
-def studio(case: Case, quick: bool) -> bpy.types.Object:
-    """Set up camera and lights, and return the empty that turns them about the head."""
-    scene = bpy.context.scene
-    for obj in scene.objects:
-        obj.hide_render = obj not in skull_objects(case)
-    scene.render.engine = "BLENDER_WORKBENCH" if quick else "CYCLES"
-    scene.render.resolution_x, scene.render.resolution_y = SIZE
-    scene.render.film_transparent = True
-    scene.cycles.samples, scene.cycles.max_bounces = 24, 3
-    scene.view_settings.view_transform = "Standard"
-    scene.world = bpy.data.worlds.new("Studio")
-
-    bpy.ops.object.empty_add(location=transformed(np.array(CENTRE_MM), world_of(case.face.skin)).tolist())
-    stand = bpy.context.object
-    bpy.ops.object.camera_add(location=(0, -1, 0), rotation=(np.pi / 2, 0, 0))
-    scene.camera = bpy.context.object
-    scene.camera.parent, scene.camera.data.type, scene.camera.data.ortho_scale = stand, "ORTHO", HEIGHT_M
-    for power, softness, pitch, turn in LIGHTS:
-        bpy.ops.object.light_add(type="SUN", rotation=np.radians([pitch, 0, turn]).tolist())
-        light = bpy.context.object
-        light.parent, light.data.energy, light.data.angle = stand, power, np.radians(softness)
-    return stand
-
-
-def portrait(case: Case, stand: bpy.types.Object, view: View) -> Image.Image:
-    stand.rotation_euler.z = np.radians(view.turn)
-    case.face.see_through = view.skin == "clear"
-    for obj in face_objects(case):
-        obj.hide_render = view.skin == "none"
-    with tempfile.TemporaryDirectory() as folder:
-        bpy.context.scene.render.filepath = path = str(Path(folder) / "view.png")
-        bpy.ops.render.render(write_still=True)
-        with Image.open(path) as image:
-            return image.convert("RGBA")
+def portraits(
+    skull: Mesh, landmarks: Landmarks, sittings: Sequence[Sitting], width: int, quality: Quality
+) -> Iterator[Image.Image]:
+    for profile, yaws, hair, beard, tone in sittings:
+        fit = reconstruct(skull, landmarks, profile)
+        sitter = Sitter(fit.topology, fit.face.skin, fit.face.eyes, fit.eye_radius_mm)
+        look = Look(fit.properties["age"], fit.properties["sex"], hair, beard, bool(tone), tone or "medium")
+        start = time.process_time()
+        with studio(sitter, look) as shoot:
+            print(f"Set-up: {time.process_time() - start:.1f} s of CPU")
+            for yaw in yaws:
+                start = time.process_time()
+                picture = taken(shoot, yaw, (width, width * 4 // 3), quality)
+                print(f"Portrait at {yaw} degrees: {time.process_time() - start:.1f} s of CPU")
+                yield picture
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("skull", nargs="?", type=Path)
+    parser.add_argument("skull", nargs="?", type=Path, help="a mesh in millimetres")
     parser.add_argument("landmarks", nargs="?", type=Path)
-    parser.add_argument("-o", "--output", type=Path)
+    parser.add_argument("-o", "--output", type=Path, default=MANUAL_PICTURE)
     parser.add_argument("--sex", choices=("female", "male"))
     parser.add_argument("--age", type=float)
     parser.add_argument("--bmi", type=float)
-    parser.add_argument("--quick", action="store_true", help="draw as Solid view does, in place of Cycles")
+    parser.add_argument("--hair", choices=HAIR, default="auto")
+    parser.add_argument("--beard", choices=BEARDS, default="none")
+    parser.add_argument("--tone", choices=TONES, help="render in colour, with this skin")
+    parser.add_argument("--width", type=int, default=480, help="of each portrait, in pixels")
+    parser.add_argument("--draft", action="store_true")
     options = parser.parse_args()
-    if options.skull and not (options.landmarks and options.output):
+    if options.skull and (not options.landmarks or options.output == MANUAL_PICTURE):
         parser.error("a skull needs its landmark file and -o")
 
-    bpy.ops.wm.read_homefile(use_empty=True)
-    cranioface.register()
-    case = reconstructed(options)
-    stand = studio(case, options.quick)
-    views = PORTRAITS if options.skull else STEPS
-    sheet = Image.new("RGBA", (SIZE[0] * len(views), SIZE[1]), BACKGROUND)
-    for column, view in enumerate(views):
-        sheet.alpha_composite(portrait(case, stand, view), (column * SIZE[0], 0))
-    sheet.convert("RGB").save(options.output or README_PICTURE, optimize=True)
+    sittings: Sequence[Sitting] = EXAMPLES
+    if options.skull:
+        skull, landmarks = read_mesh(options.skull), read_landmarks(options.landmarks).landmarks
+        profile = Profile(options.sex, options.age, options.bmi)
+        sittings = [Sitting(profile, (0, 35, 90), options.hair, options.beard, options.tone)]
+    else:
+        skull, landmarks = example_skull(), example_landmarks()
+    row = list(portraits(skull, landmarks, sittings, options.width, "draft" if options.draft else "final"))
+    sheet([row], 0).save(options.output, quality=90, optimize=True)
 
 
 if __name__ == "__main__":
     main()
+    sys.stdout.flush()
     os._exit(0)  # bpy 4.5 can hang while the interpreter shuts down

@@ -20,7 +20,7 @@ _LIPS = (0.86, 0.56, 0.63)
 _ROOTS = (0.5, 0.56, 0.64)
 _SHADE = (0.2, 0.11, 0.1)
 _CREASE = (0.66, 0.57, 0.55)
-_BEARD_SHADOW = {"none": 0.2, "moustache": 0.3, "stubble": 0.6, "short": 0.8}
+_BEARD_SHADOW = {"none": 0.3, "moustache": 0.35, "stubble": 0.6, "short": 0.8}
 
 
 @dataclass(frozen=True, eq=False)
@@ -98,12 +98,12 @@ def _flush(look: Look) -> Floats:
         + 0.2 * bell(chart().lid_mm, 3)
     )
     blotches = 0.6 * noise(rest, 9, 4) + 0.6 * noise(rest, 3, 5)
-    return places + blotches * (0.08 + 0.16 * places) * (0.7 + 0.9 * look.aged(25, 80))
+    return places + blotches * (0.08 + 0.16 * places) * (0.95 + 0.65 * look.aged(25, 80))
 
 
 def _weathering(look: Look) -> Floats:
     rest = chart().rest
-    patches = (0.07 * noise(rest, 18, 6) + 0.05 * noise(rest, 5, 7)) * (0.6 + 1.4 * look.aged(25, 80))
+    patches = (0.07 * noise(rest, 18, 6) + 0.05 * noise(rest, 5, 7)) * (0.8 + 1.2 * look.aged(25, 80))
     liver_spots = ramp(noise(rest, 3.2, 8) + 0.5 * noise(rest, 25, 9), 1.7, 2.9) * 0.55 * look.aged(50, 85)
     round_mouth = 0.45 * spot(rest, (27, -88, -52), (6, 15, 6)) + 0.2 * spot(rest, (0, -96, -65), (16, 15, 4))
     return patches + liver_spots + round_mouth - 0.22 * spot(rest, (42, -76, 0), (18, 25, 7))
@@ -113,7 +113,7 @@ def _sockets(look: Look) -> Floats:
     rest = chart().rest
     inner, under = spot(rest, (16, -81, 17), (7, 14, 10)), spot(rest, (28, -80, 7.5), (13, 14, 4.5))
     upper = spot(rest, (33, -82, 25), (16, 14, 4)) + 0.8 * spot(rest, (47, -73, 16), (5, 14, 5))
-    return (0.55 * inner + 0.4 * under + 0.5 * upper) * (0.6 + 0.2 * look.male + 0.55 * look.aged(25, 75))
+    return (0.55 * inner + 0.4 * under + 0.5 * upper) * (0.75 + 0.2 * look.male + 0.4 * look.aged(25, 75))
 
 
 def _beard_shadow(look: Look) -> Floats:

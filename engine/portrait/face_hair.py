@@ -55,7 +55,7 @@ def beard(head: Head, look: Look) -> Strands:
         "short": (zones.beard, 14_000, 9.5, 0.7),
     }[look.beard]
     density = zone()
-    roots = head.plant(density**1.5 * (1 + zones.moustache()), count, random)
+    roots = head.plant(density**2 * (1 + zones.moustache()), count, random)
     x, _, z = roots.rest.T
     by_mouth = bell(z + 42, 14) * bell(x, 35)
     fall = np.column_stack([by_mouth * np.tanh(x / 14) * 0.6, 0.5 * ramp(z, -80, -95), -np.ones(count)])

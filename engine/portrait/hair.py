@@ -53,17 +53,17 @@ def hair(head: Head, look: Look) -> list[Strands]:
     if look.style == "none":
         return []
     random, zone = np.random.default_rng(4), zones.scalp(look)
-    grow, count = {
-        "cropped": (_cropped, 36_000),
-        "short": (_short, 30_000),
-        "tied": (_tied, 15_000),
-        "shoulder": (_shoulder, 16_000),
+    grow, count, radius_mm = {
+        "cropped": (_cropped, 36_000, 0.075),
+        "short": (_short, 26_000, 0.11),
+        "tied": (_tied, 12_000, 0.125),
+        "shoulder": (_shoulder, 11_000, 0.135),
     }[look.style]
     roots = head.plant(zone**2.5, count, random)
     fullness = roots.blend @ zone
     points = grow(head, look, roots, fullness, random)
-    radius = (0.075 if look.style == "cropped" else 0.11) * (0.2 + 0.8 * fullness**3)
-    streaks = np.exp(0.3 * noise(roots.rest, 4, 10))[:, None]
+    radius = radius_mm * (0.2 + 0.8 * fullness**3)
+    streaks = np.exp(0.38 * noise(roots.rest, 5, 10) - 0.15)[:, None]
     groups = [Strands.tapered(points, radius, streaks * hair_colours(look, count, random))]
     groups.append(_down(head, look, zone, random))
     if look.style == "tied":
@@ -105,7 +105,7 @@ def _short(head: Head, look: Look, roots: Roots, fullness: Floats, random: np.ra
     length *= 0.3 + 0.7 * ramp(z, -35, 35)
     share = np.linspace(0, 1, 6)
     lift = length * (0.05 + 0.2 * random.random(count)) * np.exp(0.18 * noise(roots.rest, 13, 14))
-    height = np.outer(lift, np.sin(share * 2.1))
+    height = lift[:, None] * np.sin(share * 2.1)
     points = Dome(head, False).laid(roots, _combed(roots, comb, length / 5, 6, 0.8), height)
     return clumped(clumped(points, 450, 0.4, 1.8, random), 4000, 0.45, 0.9, random)
 
@@ -116,7 +116,7 @@ def _tied(head: Head, look: Look, roots: Roots, fullness: Floats, random: np.ran
     # A curve's middle handle steers the front hair away from a parting, and the side hair over the ears.
     front = ramp(roots.rest[:, 1], 35, -45)
     aside = np.tanh((roots.rest[:, 0] - 6) / 5) * ramp(roots.rest[:, 2], 40, 90)
-    handle = unit(start + _TIE + front[:, None] * np.column_stack([0.4 * aside, 0 * aside, 0.45 + 0 * aside]))
+    handle = unit(start + _TIE + front[:, None] * np.column_stack([0.75 * aside, 0 * aside, 0.25 + 0 * aside]))
     end = unit(_TIE + 0.12 * start)
     weights = np.column_stack([(1 - share) ** 2, 2 * share * (1 - share), share**2])
     ways = unit(weights @ np.stack([start, handle, end], axis=1))
@@ -126,10 +126,10 @@ def _tied(head: Head, look: Look, roots: Roots, fullness: Floats, random: np.ran
     ways = unit(ways)
     lift = (
         (1.5 + 8 * random.random(count))
-        * (0.4 + 0.6 * front * ramp(roots.rest[:, 2], 30, 90))
+        * (0.45 + 0.75 * front * ramp(roots.rest[:, 2], -10, 70))
         * np.exp(0.2 * noise(roots.rest, 10, 15))
     )
-    height = np.outer(lift, ramp(share, -0.2, 0.2) * 2 - 1) * (1 - 0.5 * share)
+    height = np.outer(lift, ramp(share, -0.27, 0.27) * 2 - 1) * (1 - 0.5 * share)
     points = Dome(head, False).laid(roots, ways, height)
     return _flyaways(clumped(clumped(points, 220, 0.5, 1.3, random), 2000, 0.4, 0.6, random), random)
 
@@ -165,11 +165,13 @@ def _shoulder(head: Head, look: Look, roots: Roots, fullness: Floats, random: np
     upper = Dome(head, True).laid(roots, unit(weights @ np.stack([start, handle, end], axis=1)), height)
     jaw = head.sitter.skin[head.sitter.topology.skin_over["menton"], 2]
     last, share = upper[:, -1], np.linspace(0, 1, 7)[1:]
-    drop = (last[:, 2] - jaw + 28 + 4 * noise(roots.rest, 9, 17) - random.exponential(9, count)).clip(10)
+    drop = (last[:, 2] - jaw + 28 + 4 * noise(roots.rest, 9, 17) - random.exponential(14, count)).clip(10)
     inwards = (last - _CENTRE)[:, None] * (1, 1, 0) * (0.05 * share - 0.16 * share**2)[:, None]
     lower = last[:, None] + inwards - np.outer(drop, share)[..., None] * (0, 0, 1)
+    waves = np.stack([noise(lower * (1, 1, 0.6), 17, seed) for seed in (18, 19)], axis=-1)
+    lower[..., :2] += 2.6 * waves * np.sqrt(share)[:, None]
     points = np.concatenate([upper, lower], axis=1)
-    return _flyaways(clumped(clumped(points, 170, 0.55, 3.2, random), 1800, 0.5, 1.2, random), random)
+    return _flyaways(clumped(clumped(points, 130, 0.62, 4.0, random), 1800, 0.5, 1.2, random), random)
 
 
 def _flyaways(points: Floats, random: np.random.Generator) -> Floats:

@@ -40,8 +40,8 @@ class Look:
         if self.hair != "auto":
             return self.hair
         if self.sex < -1 / 3:
-            return "tied"
-        return "cropped" if self.sex > 1 / 3 and self.age >= 60 else "short"
+            return "shoulder" if self.age < 55 else "tied"
+        return "short"
 
     @property
     def male(self) -> float:

@@ -17,7 +17,7 @@ _NECK_Y = 28.0
 _COLLAR = ((0, -159), (30, -156), (60, -144), (90, -126), (130, -117), (180, -117))
 _HEM = ((0, -172), (30, -169), (60, -159), (90, -138), (130, -128), (180, -131))
 # Rings of the body: half its width, its depth in front and behind, and how far below the hem its sides and front lie.
-_BODY = ((140, 78, 68, 17, 32), (188, 102, 84, 38, 70), (212, 122, 96, 90, 130), (220, 128, 100, 260, 260))
+_BODY = ((140, 78, 80, 17, 32), (188, 102, 95, 38, 70), (212, 122, 104, 90, 130), (220, 128, 106, 260, 260))
 # Across the collar's band: the share of the way from its edge to the hem, and the height over the skin in mm.
 _BAND = ((0.02, -1.5), (-0.03, 1.2), (0.0, 2.8), (0.1, 3.3), (0.4, 3.3), (0.66, 3.3), (0.72, 2.3), (0.8, 3.4), (1, 3.8))
 

@@ -110,8 +110,8 @@ def _forehead(sheet: Sheet, look: Look) -> None:
         sheet.line(list(arch), depth * deep, 1.1, 0.25)
     sheet.pair([(24, 44), (40, 46), (56, 39)], 0.3 * look.aged(45, 85), 0.8)
     sheet.pair([(4, 27), (4.8, 36), (7, 47)], 0.65 * look.aged(32, 78), 1.0)
-    for z in (22, 25.5):
-        sheet.line([(-8, z - 1), (0, z), (8, z - 1)], 0.3 * look.aged(45, 85), 0.7)
+    for level in (22, 25.5):
+        sheet.line([(-8, level - 1), (0, level), (8, level - 1)], 0.3 * look.aged(45, 85), 0.7)
     sheet.grain((-20, 38), (70, 92), (2.2, 0.45), 0.012 + 0.06 * look.aged(30, 85))
 
 
@@ -119,7 +119,7 @@ def _eyes(sheet: Sheet, look: Look) -> None:
     feet, bags = look.aged(28, 78), look.aged(30, 80)
     for z, rise, length in ((21.5, 8, 15), (19, 3.5, 21), (16.5, -1.5, 23), (14, -7, 22), (11, -12, 17)):
         sheet.pair([(46, z), (46 + length / 2, z + rise * 0.3), (46 + length, z + rise)], 0.45 * feet, 0.75)
-    sheet.pair([(19, 14), (27, 10.3), (36, 9.8), (46, 13)], 0.14 + 0.2 * bags, 0.55, 0.12)
+    sheet.pair([(19, 14), (27, 10.3), (36, 9.8), (46, 13)], 0.2 + 0.16 * bags, 0.55, 0.12)
     sheet.pair([(17, 13), (26, 7), (37, 5.5), (49, 9.5)], 0.03 + 0.25 * bags, 0.65, 0.2)
     sheet.pair([(15, 13), (23, 4), (35, -0.5), (50, 3.5)], 0.02 + 0.6 * bags, 1.6, 0.2, 0.6)
     sheet.pair([(17, 20.5), (24, 25), (33, 26.4), (42, 24.4), (49, 19)], 0.4 + 0.2 * bags, 0.6, 0.05)
@@ -128,7 +128,7 @@ def _eyes(sheet: Sheet, look: Look) -> None:
 
 def _mouth(sheet: Sheet, look: Look) -> None:
     fold, late = look.aged(22, 76), look.aged(48, 85)
-    sheet.pair([(14, -13), (22, -22), (30.5, -35), (34.5, -49), (33, -63)], 0.15 + 1.4 * fold, 2.4, 0.15, 0.8)
+    sheet.pair([(14, -13), (22, -22), (30.5, -35), (34.5, -49), (33, -63)], 0.22 + 1.35 * fold, 2.4, 0.15, 0.8)
     sheet.pair([(22, -49), (27, -56), (29.5, -68), (30, -82)], 0.8 * late, 1.5, 0.25, 0.6)
     sheet.pair([(41, -28), (43.5, -48), (40, -74)], 0.45 * late, 1.4, 0.4)
     sheet.pair([(54, -22), (55, -44), (50, -68)], 0.25 * late, 1.1, 0.4)
@@ -143,7 +143,7 @@ def _mouth(sheet: Sheet, look: Look) -> None:
 def _neck(sheet: Sheet, look: Look) -> None:
     for z, depth in ((-118, 0.6), (-131, 0.8), (-144, 0.55)):
         ring = [(-150, z + 32), (-85, z + 12), (0, z), (85, z + 13), (150, z + 30)]
-        sheet.line(ring, depth * (0.07 + 0.6 * look.aged(28, 80)), 1.5, 0.2)
+        sheet.line(ring, depth * (0.09 + 0.75 * look.aged(28, 80)), 1.5, 0.2)
     sheet.grain((-40, -170), (150, -85), (3.5, 0.6), 0.12 * look.aged(42, 85))
 
 
@@ -152,7 +152,7 @@ def _specks(sheet: Sheet, look: Look) -> None:
     random = np.random.default_rng(1)
     for size_mm, depth_mm, shade in ((0.4, 0.009, 0.018), (1.1, 0.016, 0.014)):
         uneven = ndimage.gaussian_filter(random.standard_normal(sheet.shade.shape, np.float32), size_mm / PIXEL_MM)
-        uneven *= (0.6 + 0.35 * look.male + 0.6 * look.aged(25, 80)) / uneven.std()
+        uneven *= (0.85 + 0.35 * look.male + 0.4 * look.aged(25, 80)) / uneven.std()
         sheet.height_mm += depth_mm * uneven
         sheet.shade += shade * uneven[::-1]
     for centre in random.normal((0, -5), (52, 48), (900, 2)).clip(LOW_MM + 5, HIGH_MM - 5):

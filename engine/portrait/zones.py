@@ -65,7 +65,7 @@ def beard() -> Floats:
     """With the moustache."""
     rest = chart().rest
     x, y, z = rest.T
-    cheeks = ramp(z - curve(np.abs(x), _CHEEK_LINE) + 1.5 * noise(rest, 7, 2), 3, -14)
+    cheeks = ramp(z - curve(np.abs(x), _CHEEK_LINE) + 1.5 * noise(rest, 7, 2), 5, -20)
     throat = ramp(z - curve(y, ((-60, -122), (-35, -112), (-15, -88), (0, -60))), -8, 14)
     bare = ramp(vermilion_mm(), -0.8, -4) * (1 - 0.9 * spot(rest, (14, -92, -64), (8, 30, 6)))
     jaw = cheeks * throat * ramp(y, -5, -17) * bare * (1 - chart().ears) * (1 - chart().inside)

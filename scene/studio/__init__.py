@@ -9,8 +9,8 @@ import bpy
 from ...engine.portrait.figure import figure
 from ...engine.portrait.look import Look
 from ...engine.portrait.sitter import Sitter
-from .seating import seat
 from .made import Made
+from .seating import seat
 from .stage import Quality, Stage
 
 

@@ -24,7 +24,8 @@ def seat(scene: bpy.types.Scene, made: Made, figure: Figure, colour: bool) -> No
 
 
 def _mesh(scene: bpy.types.Scene, made: Made, mesh: Mesh, material: bpy.types.Material, **vectors: Floats) -> None:
-    data = made.show(scene, bpy.data.meshes.new(NAME)).data
+    data = bpy.data.meshes.new(NAME)
+    made.show(scene, data)
     fill(data, mesh.vertices, mesh.triangles)
     data.materials.append(material)
     for name, values in vectors.items():

@@ -21,7 +21,7 @@ _EYE_LEVEL_MM, _MIDDLE_MM = 10.0, -24.0
 _LIGHTS = ((3.8, 26, -32, 27), (0.6, 50, 38, -4), (0.9, 30, 135, 30))
 _AMBIENT, _BACKDROP = 0.19, (0.8, 0.62)
 _SAMPLES = {"final": 8, "draft": 4}
-_WITHOUT_DENOISER = 2  # times the samples
+_WITHOUT_DENOISER = 3  # times the samples
 
 
 class Stage:

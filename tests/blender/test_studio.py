@@ -1,0 +1,80 @@
+"""The studio photographs a sitter and leaves the artist's file as it was."""
+
+from dataclasses import replace
+
+import bpy
+import numpy as np
+import pytest
+from PIL import Image
+
+from cranioface.engine.model.face_model import EYE_CENTRES
+from cranioface.engine.model.file import default_model
+from cranioface.engine.portrait.look import Look
+from cranioface.engine.portrait.sitter import Sitter
+from cranioface.scene.studio import studio
+
+LOOK = Look(30, -1, hair="none")
+SIZE = (36, 48)
+
+
+@pytest.fixture(scope="module")
+def sitter():
+    model = default_model()
+    eyes = model.mean_points[model.index(EYE_CENTRES)]
+    return Sitter(model.topology, model.mean_skin.vertices, eyes, model.eye_radius_mm)
+
+
+def state():
+    scene = bpy.context.scene
+    blocks = {
+        kind.identifier: [block.name for block in getattr(bpy.data, kind.identifier)]
+        for kind in bpy.data.bl_rna.properties
+        if kind.type == "COLLECTION"
+    }
+    settings = scene.render.engine, scene.render.filepath, scene.render.resolution_x, scene.camera
+    return blocks, scene.name, settings, bpy.context.selected_objects, bpy.context.active_object
+
+
+def shot(shoot, path, yaw=0):
+    shoot.portrait(path, yaw, SIZE, "draft")
+    with Image.open(path) as image:
+        assert not {"File", "Date", "Scene"} & set(image.info)
+        return np.array(image, float)
+
+
+def test_portraits_follow_the_pose_and_leave_nothing_behind(sitter, tmp_path):
+    bpy.ops.mesh.primitive_cube_add(size=1000)
+    before = state()
+    with studio(sitter, LOOK) as shoot:
+        front, profile = shot(shoot, tmp_path / "case #1 {a}.png"), shot(shoot, tmp_path / "profile.png", 90)
+        wide = replace(sitter, skin=sitter.skin * (1.3, 1, 1))
+        shoot.pose(wide, replace(LOOK, colour=True, tone="dark"))
+        coloured = shot(shoot, tmp_path / "coloured.png")
+    assert state() == before
+
+    assert front.shape == SIZE[::-1]
+    assert front[-1, 18] < front[12, 18] < front[0, 0]  # shirt, forehead, backdrop
+    assert profile[22, 5] < profile[22, 0] - 5  # the nose points left
+    assert coloured[12, 18, 0] > 1.15 * coloured[12, 18, 2]
+    assert (coloured[16].mean(axis=1) < 190).sum() > (front[16] < 190).sum() + 3
+
+
+def test_an_error_leaves_nothing_behind(sitter):
+    before = state()
+    with pytest.raises(KeyError), studio(sitter, LOOK):
+        raise KeyError
+    assert state() == before
+
+
+def test_the_artists_own_render_survives(sitter, tmp_path):
+    bpy.ops.object.camera_add()
+    scene = bpy.context.scene
+    scene.camera = bpy.context.object
+    scene.render.engine, scene.cycles.samples, scene.cycles.use_denoising = "CYCLES", 1, False
+    scene.render.resolution_x, scene.render.resolution_y = 10, 6
+    bpy.ops.render.render()
+    with studio(sitter, LOOK) as shoot:
+        assert shot(shoot, tmp_path / "portrait.png").shape == SIZE[::-1]
+    bpy.data.images["Render Result"].save_render(str(tmp_path / "own.png"))
+    with Image.open(tmp_path / "own.png") as own:
+        assert own.size == (10, 6)
