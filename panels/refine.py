@@ -59,10 +59,10 @@ class CRANIOFACE_PT_alternatives(RefinePanel):
         row = layout.row(align=True)
         earlier = row.row(align=True)
         earlier.enabled = sheet.first > 1
-        pages = ((earlier, "Earlier", "TRIA_LEFT", -1), (row, "More", "TRIA_RIGHT", 1))
-        for place, text, icon, turn in pages:
-            button = place.operator("cranioface.show_alternatives", text=text, icon=icon)
-            button.first = max(sheet.first + turn * alternatives.PER_SHEET, 1)
+        button = earlier.operator("cranioface.show_alternatives", text="Earlier", icon="TRIA_LEFT")
+        button.first = max(sheet.first - alternatives.PER_SHEET, 1)
+        button = row.operator("cranioface.show_alternatives", text="More", icon="TRIA_RIGHT")
+        button.first = sheet.first + alternatives.PER_SHEET
         if not alternatives.is_current(skin, sheet):
             button = layout.operator("cranioface.show_alternatives", text="Redraw", icon="FILE_REFRESH")
             button.first = sheet.first
@@ -77,8 +77,8 @@ class CRANIOFACE_PT_variants(RefinePanel):
         shown, column = variants.shown(state), layout.column(align=True)
         for index, variant in enumerate(state.variants):
             row, on = column.row(align=True), variant == shown
-            eye = "HIDE_OFF" if on else "HIDE_ON"
-            row.operator("cranioface.show_variant", text="", icon=eye, depress=on).index = index
+            button = row.operator("cranioface.show_variant", text="", icon="HIDE_OFF" if on else "HIDE_ON", depress=on)
+            button.index = index
             row.prop(variant, "name", text="")
             row.operator("cranioface.remove_variant", text="", icon="X").index = index
         layout.operator("cranioface.keep_variant", icon="ADD")

@@ -94,7 +94,7 @@ def draw_sheet(case: Case, first: int) -> Steps[None]:
 
 
 def _colours(skin: Object) -> Floats:
-    colours = np.tile(np.float32([*face_materials.CLAY, 1.0]), (len(skin.data.vertices), 1))
+    colours = np.tile(np.array([*face_materials.CLAY, 1.0], np.float32), (len(skin.data.vertices), 1))
     layer = skin.data.color_attributes.active_color
     if layer and layer.domain == "POINT":
         layer.data.foreach_get("color", colours.ravel())

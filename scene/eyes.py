@@ -90,7 +90,7 @@ def moves(eye: bpy.types.Object, names: Sequence[str]) -> Floats:
 
 
 def _driven(skin: bpy.types.Object) -> list[bpy.types.Object]:
-    return [eye for eye in skin.children if _MOVES in eye and eye.animation_data and eye.animation_data.drivers]
+    return [eye for eye in skin.children if eye.get(_MOVES) and eye.animation_data and eye.animation_data.drivers]
 
 
 def note_places(skin: bpy.types.Object) -> None:
