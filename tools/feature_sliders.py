@@ -37,7 +37,7 @@ class Shaper:
         field = self.head.source.target(name)
         if against:
             field = (field - self.head.source.target(f"{name.rpartition('-')[0]}-{against}")) / 2
-        return self.head.symmetric(self.head.padded(field)) * (1 + ("/l-" in name))
+        return self.head.symmetric(self.head.padded(field)) * (2.0 if "/l-" in name else 1.0)
 
     def pad(self, centre: Floats, radii: tuple[float, float, float], move: tuple[float, float, float]) -> Floats:
         """A Gaussian swelling."""
