@@ -42,7 +42,7 @@ class Shaper:
     def pad(self, centre: Floats, radii: tuple[float, float, float], move: tuple[float, float, float]) -> Floats:
         """A Gaussian swelling."""
         share = np.exp(-np.square((self.left - centre) / radii).sum(axis=1) / 2)
-        return np.outer(share, move) * self.sides
+        return share[:, None] * np.array(move) * self.sides
 
     def sized(self, field: Floats, peak_mm: float) -> Floats:
         return field * peak_mm / np.linalg.norm(field[: self.head.size], axis=1).max()
