@@ -1,16 +1,19 @@
 """The release pack, and a preview of its portrait."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import bpy
 import numpy as np
 from bpy.props import BoolProperty
 from bpy.types import Context
 
 from ..engine.base import Floats, Refusal, Steps
 from ..scene.case import Case, case_frame, require_case
-from .base import CaseOperator
+from .base import CaseOperator, leave_mode
 from .long_work import Finish, LongOperator
 
 
@@ -29,11 +32,22 @@ def outcome_of(case: Case) -> Outcome:
     return _outcomes.setdefault(case_frame(case).session_uid, Outcome())
 
 
+@contextmanager
+def _in_object_mode(context: Context) -> Iterator[None]:
+    """Sculpt and Edit Mode hold changes back, and Blender can crash if a Multires sculpt is copied while open."""
+    mode = leave_mode(context)
+    try:
+        yield
+    finally:
+        if mode != "OBJECT":
+            bpy.ops.object.mode_set(mode=mode)
+
+
 class PublishingOperator(LongOperator, CaseOperator):
     bl_options = set()  # it changes nothing in the scene
 
     def execute(self, context: Context) -> set[Any]:
-        """Unlike other operators, this leaves the artist in Sculpt or Edit Mode."""
+        """Unlike other operators, this returns the artist to Sculpt or Edit Mode."""
         try:
             if message := self.run(context):
                 self.report({"INFO"}, message)
@@ -52,7 +66,8 @@ class CRANIOFACE_OT_preview_portrait(PublishingOperator):
         from ..scene.publish.pack import preview
 
         case = require_case(context)
-        picture = yield from preview(context, case)
+        with _in_object_mode(context):
+            picture = yield from preview(context, case)
 
         def finish(_context: Context) -> None:
             outcome_of(case).preview = np.asarray(picture, np.float32)[::-1] / 255
@@ -72,7 +87,8 @@ class CRANIOFACE_OT_write_pack(PublishingOperator):
         from ..scene.publish.portraits import PROOF, Film
 
         case = require_case(context)
-        folder = yield from write_pack(context, case, PROOF if self.proof else Film())
+        with _in_object_mode(context):
+            folder = yield from write_pack(context, case, PROOF if self.proof else Film())
 
         def finish(_context: Context) -> str:
             outcome_of(case).pack = folder

@@ -18,8 +18,7 @@ class CRANIOFACE_PT_publish(FacePanel):
     bl_order = 10
 
     def draw(self, context: Context) -> None:
-        layout, case = self.layout, active_case(context)
-        state, outcome = case.publish, outcome_of(case)
+        layout, state = self.layout, active_case(context).publish
         texts = layout.column(align=True)
         texts.prop(state, "case_name", text="", placeholder="Public case name or number")
         texts.prop(state, "operator", text="", placeholder="Operator (examiner)")
@@ -28,17 +27,28 @@ class CRANIOFACE_PT_publish(FacePanel):
         look.use_property_split, look.use_property_decorate = True, False
         for prop in ("hair", "beard", "colour", *(("tone",) if state.colour else ())):
             look.prop(state, prop)
-        long_button(layout, "cranioface.preview_portrait", icon="RENDER_STILL")
-        if outcome.preview is not None:
-            layout.template_icon(portrait_icon(PREVIEW_SLOT, outcome.preview), scale=PREVIEW_ROWS)
         layout.prop(state, "folder", text="", placeholder="Beside the .blend")
+        long_button(layout, "cranioface.preview_portrait", icon="RENDER_STILL")
         button = layout.row()
         button.scale_y = 2.0
         long_button(button, "cranioface.write_pack", icon="EXPORT")
+
+
+class CRANIOFACE_PT_publish_outcome(FacePanel):
+    """A panel of its own: beside the buttons, Blender takes the picture for the progress bar under the pointer."""
+
+    bl_label = "Outcome"
+    bl_parent_id = "CRANIOFACE_PT_publish"
+    bl_options = {"HIDE_HEADER"}
+
+    def draw(self, context: Context) -> None:
+        layout, outcome = self.layout, outcome_of(active_case(context))
         if outcome.pack is not None:
             box = layout.box()
             paragraph(box, context, f"Wrote {outcome.pack.name}", "CHECKMARK")
             box.operator("wm.path_open", text="Open Folder", icon="FILE_FOLDER").filepath = str(outcome.pack)
+        if outcome.preview is not None:
+            layout.template_icon(portrait_icon(PREVIEW_SLOT, outcome.preview), scale=PREVIEW_ROWS)
 
 
-CLASSES = (CRANIOFACE_PT_publish,)
+CLASSES = (CRANIOFACE_PT_publish, CRANIOFACE_PT_publish_outcome)

@@ -19,14 +19,14 @@ from ..fit.result import Reconstruction
 from ..geometry.mesh import Mesh, joined
 from ..geometry.rigid import scale_of
 from ..geometry.sphere import sphere
+from .earlier_run import RECORD, replaceable, signed
 from .landmark_files import write_landmarks
 from .mesh_files import write_ply
 from .output import atomic, make_folder, write_text
 from .recipe import RECORD_FORMAT, Recipe
 
 CHECK_STRIDE = 200
-FACE, LANDMARKS, RECORD = "face.ply", "landmarks.csv", "case.json"
-RESTORED = "restored_bone.ply"
+FACE, LANDMARKS, RESTORED = "face.ply", "landmarks.csv", "restored_bone.ply"
 
 
 def whole_face(result: Reconstruction) -> tuple[Mesh, Floats]:
@@ -94,18 +94,20 @@ def write_results(
     to_file = np.linalg.inv(Recipe.of(record).to_case("skull"))
     mesh, error_mm = whole_face(result)
     names = [FACE, *([RESTORED] if restored else []), LANDMARKS, RECORD, *extras]
+    earlier = replaceable(folder, names)
     make_folder(folder)
     with ExitStack() as stack:
         paths = {name: stack.enter_context(atomic(folder / name)) for name in names}
         write_ply(paths[FACE], mesh.placed(to_file), error_mm=error_mm, **_provenance(result, mesh))
         write_landmarks(paths[LANDMARKS], result.landmarks.transformed(to_file))
-        write_text(paths[RECORD], record_text(record))
         if restored:
             write_ply(paths[RESTORED], restored[0].placed(to_file), provenance=restored[1].astype(float))
         for name, data in extras.items():
             paths[name].write_bytes(data)
-    if not restored:  # an earlier run's would pass for this skull's
-        (folder / RESTORED).unlink(missing_ok=True)
+        write_text(paths[RECORD], record_text(signed(record, paths)))
+    for path in earlier:
+        if path.name not in names:  # it would pass for this run's
+            path.unlink(missing_ok=True)
     return names
 
 

@@ -2,7 +2,8 @@
 
 from ..base import Steps, during
 from ..formats.landmark_entries import rounded
-from ..formats.results import LANDMARKS, RECORD, record_text
+from ..formats.earlier_run import RECORD
+from ..formats.results import LANDMARKS, record_text
 from ..formats.sheets import sheet_text
 from .plates import DPI, VIEWS, Plate
 from .report import REPORT, Figures, report

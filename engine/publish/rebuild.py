@@ -31,7 +31,7 @@ def fresh_fit(recipe: Recipe, bone: Mesh, model: FaceModel) -> Steps[Reconstruct
     return (yield from reconstructing(bone, recipe.landmarks, recipe.profile, model, *options))
 
 
-def check_files(recipe: Recipe, files: Mapping[str, Path | None]) -> None:
+def check_files(recipe: Recipe, files: Mapping[str, Path | None], version: str) -> None:
     """Refuse unless these are the record's skull, mandible and model. A scan is checked as it is read."""
     for role in (*BONES, "model"):
         entry, path = recipe.inputs.get(role), files[role]
@@ -40,6 +40,11 @@ def check_files(recipe: Recipe, files: Mapping[str, Path | None]) -> None:
                 raise Refusal(f"The record was made without a separate {role}. Leave out --{role}.")
         elif path is None:
             if role != "model" or sha256_of(MODEL_FILE) != entry["sha256"]:
+                if entry.get("bundled"):
+                    raise Refusal(
+                        f"The record was made with the model bundled in Cranioface {version}, and this release has "
+                        f"another. Use that release, or give its {MODEL_FILE.name} with --model."
+                    )
                 what = "another model than the bundled one" if role == "model" else f"a separate {role}"
                 raise Refusal(f"The record was made with {what}. Give that file with --{role}.")
         elif "ct" not in entry and sha256_of(path) != entry["sha256"]:

@@ -50,5 +50,7 @@ def _write(path: Path, mesh: Mesh, keys: Mapping[str, Shape]) -> None:
                 bpy.ops.export_scene.gltf(
                     filepath=str(path), use_active_scene=True, export_animations=False, export_morph_normal=False
                 )
+    except RuntimeError as error:  # all that Blender makes of an add-on's OSError
+        raise Refusal(f"Blender could not write {path.name}. Check that the disk has room.") from error
     finally:
         bpy.data.materials.remove(clay)

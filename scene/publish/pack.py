@@ -44,8 +44,6 @@ def _ready(context: Context, case: Case) -> FaceModel:
     # A refit would set a remeshed face aside, so that one is published as it is, and the report says so.
     if face_keys.is_face(skin) and (stale := staleness(case)):
         raise Refusal(f"{stale} Your sculpt is kept.")
-    if context.mode != "OBJECT":
-        bpy.ops.ed.flush_edits()
     context.view_layer.update()  # the eyes follow the sliders by drivers
     path = model_path(case)
     return read_model(path) if path else default_model()
@@ -80,7 +78,7 @@ def _agreement(case: Case, fit: Reconstruction) -> tuple[str, ...]:
 
 
 def write_pack(context: Context, case: Case, film: Film) -> Steps[Path]:
-    """Gives the new folder. Closing the generator, or any error, leaves nothing behind."""
+    """Gives the new folder. Needs Object Mode. Closing the generator, or any error, leaves nothing behind."""
     model, state = _ready(context, case), case.publish
     check_exporter()
     with NewFolder(_parent_folder(case), folder_name(state.case_name)) as folder:
