@@ -10,19 +10,20 @@ from ..engine.fit.methods import DEFAULT_METHOD, METHODS
 from . import face_materials, heat_map, sliders
 from .variants import Variant
 
+# A .blend stores the numbers, so they never change.
 _KINDS = (
-    ("UNKNOWN", "Unknown", "Let the bone suggest it"),
-    ("VALUE", "Value", "One number"),
-    ("RANGE", "Range", "Anywhere between two numbers"),
+    ("UNKNOWN", "Unknown", "Let the bone suggest it", 0),
+    ("VALUE", "Value", "One number", 1),
+    ("RANGE", "Range", "Anywhere between two numbers", 2),
 )
 _SEXES = (
-    ("UNKNOWN", "Unknown", "Let the bone suggest it"),
-    ("FEMALE", "Female", "Fit among female heads"),
-    ("MALE", "Male", "Fit among male heads"),
+    ("UNKNOWN", "Unknown", "Let the bone suggest it", 0),
+    ("FEMALE", "Female", "Fit among female heads", 1),
+    ("MALE", "Male", "Fit among male heads", 2),
 )
 _POSTURES = (
-    ("upright", "Upright", "The face as it was seen in life"),
-    ("supine", "Lying Down", "The face lying on its back, to compare with a CT scan"),
+    ("upright", "Upright", "The face as it was seen in life", 0),
+    ("supine", "Lying Down", "The face lying on its back, to compare with a CT scan", 1),
 )
 _METHODS = tuple((method, *texts) for method, texts in METHODS.items())
 

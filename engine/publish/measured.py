@@ -1,8 +1,8 @@
 """The files of a release pack that need no renderer."""
 
 from ..base import Steps, during
-from ..formats.landmark_entries import rounded
 from ..formats.earlier_run import RECORD
+from ..formats.landmark_entries import rounded
 from ..formats.results import LANDMARKS, record_text
 from ..formats.sheets import sheet_text
 from .plates import DPI, VIEWS, Plate

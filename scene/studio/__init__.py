@@ -6,6 +6,7 @@ from pathlib import Path
 
 import bpy
 
+from ...engine.base import Refusal
 from ...engine.portrait.figure import figure
 from ...engine.portrait.look import Look
 from ...engine.portrait.sitter import Sitter
@@ -33,8 +34,13 @@ class Shoot:
         self._stage.aim(yaw_degrees, size)
         self._stage.expose(quality)
         bpy.ops.render.render(scene=self.scene.name)
-        # Not `write_still`, which reads "#" and braces in a path as patterns.
-        _render_results()[0].save_render(str(path), scene=self.scene)
+        try:
+            # Not `write_still`, which reads "#" and braces in a path as patterns.
+            _render_results()[0].save_render(str(path), scene=self.scene)
+        except RuntimeError as error:
+            raise Refusal(
+                f"Blender could not write a picture to {path.parent}. Check that the disk has room."
+            ) from error
 
 
 def _render_results() -> list[bpy.types.Image]:

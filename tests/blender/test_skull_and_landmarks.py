@@ -5,6 +5,7 @@ import bpy
 import numpy as np
 import pytest
 import trimesh
+from coarse_mesh import coarse
 from mathutils import Euler, Matrix
 from unchanged import refused, snapshot
 
@@ -29,10 +30,7 @@ TILT = np.array(Matrix.LocRotScale((30, -200, 55), Euler((0.9, -0.4, 2.2)), None
 @pytest.fixture(scope="module")
 def skull():
     """The example skull with fewer triangles, to keep the tests quick."""
-    full = example_skull()
-    _, cell, counts = np.unique(np.round(full.vertices / 3) @ [1, 1e3, 1e6], return_inverse=True, return_counts=True)
-    merged = np.stack([np.bincount(cell, axis) / counts for axis in full.vertices.T], axis=1)
-    return cleaned(Mesh(merged, cell[full.triangles]))
+    return coarse(example_skull(), 3)
 
 
 @pytest.fixture
