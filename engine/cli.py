@@ -71,6 +71,10 @@ def _add_units(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--units", type=str.lower, choices=UNITS, help="inferred from the size if left out")
 
 
+def _add_jobs(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--jobs", type=_count, metavar="N", help="processes at once; one a core, up to 4, if left out")
+
+
 def _add_specimen(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--specimen", default="", metavar="NAME", help="or number, if the landmark file holds several")
 
@@ -93,8 +97,8 @@ def _parser() -> argparse.ArgumentParser:
 
     _add_face_options(commands.add_parser("demo", help="reconstruct the bundled synthetic skull"))
 
-    reconstruct = commands.add_parser("reconstruct", help="make the face of a skull")
-    reconstruct.add_argument("skull", type=Path, metavar="SKULL", help="a mesh, or CT as DICOM, NIfTI or NRRD")
+    reconstruct = commands.add_parser("reconstruct", help="make the face of a skull, or of each in a folder")
+    reconstruct.add_argument("skull", type=Path, metavar="SKULL", help="a mesh, a CT scan or a folder of skulls")
     reconstruct.add_argument("--landmarks", type=Path, metavar="FILE", help="found on the skull if left out")
     reconstruct.add_argument("--names", type=Path, metavar="FILE", help="which landmark each unnamed point is")
     _add_specimen(reconstruct)
@@ -105,6 +109,7 @@ def _parser() -> argparse.ArgumentParser:
     _add_units(reconstruct)
     _add_ct_options(reconstruct)
     _add_face_options(reconstruct)
+    _add_jobs(reconstruct)
 
     rebuild = commands.add_parser("rebuild", help="make the fit of a case record again, and check it")
     rebuild.add_argument("record", type=Path, metavar="RECORD", help="a case.json")
@@ -140,7 +145,7 @@ def _parser() -> argparse.ArgumentParser:
     train.add_argument("--credit", default="", metavar="TEXT", help="whose data this is; stored in the model")
     train.add_argument("--assume-age", type=_estimate, metavar="N", help="the mean age, if no head states one")
     train.add_argument("--assume-sex", type=_sex, choices=("female", "male"), help="if no head states one")
-    train.add_argument("--jobs", type=_count, metavar="N", help="processes at once; one a core, up to 4, if left out")
+    _add_jobs(train)
     train.add_argument("--keep-work", action="store_true", help="keep each head's result, which holds their face")
     _add_units(train)
     return parser
@@ -155,6 +160,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     except Refusal as refusal:
         print(f"cranioface: {refusal}", file=sys.stderr)
         return 1
+    except KeyboardInterrupt:
+        print("cranioface: Stopped.", file=sys.stderr)
+        return 130
     return 0
 
 

@@ -1,116 +1,75 @@
-"""What each command does: read files, call the engine, write files, say what happened."""
+"""What each command does: hand its arguments to the engine, and say what happened."""
 
 from argparse import Namespace
-from collections.abc import Iterable
-from dataclasses import replace
+from dataclasses import fields, replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from .anatomy.profile import Profile
 from .anatomy.size import MM_PER_UNIT, check_extent, infer_units
 from .base import Refusal, finished
-from .detect.detection import DOUBTFUL, Detection
+from .batch import reconstruct_all
+from .casework import Options, rebuild_file, reconstruct_file
 from .detect.face import detect_face
 from .detect.skull import detect_skull
 from .example import EXAMPLE_LANDMARKS, EXAMPLE_SKULL
 from .fit import compare as comparing
-from .fit import reconstruct as fitting
 from .formats.landmark_files import read_landmarks, write_landmarks
 from .formats.landmark_names import write_names
 from .formats.mesh_files import read_mesh
 from .formats.output import make_folder
-from .formats.placing import on_skull, placed_on
-from .formats.results import case_record, read_error_band
-from .geometry.mesh import joined
-from .jaw.command import HOW_TO_CLOSE, arranged
-from .jaw.fused import open_note
-from .model.file import default_model, read_model
+from .formats.placing import on_skull
+from .formats.results import read_error_band
+from .geometry.mesh import Mesh, joined
+from .model.file import default_model
 from .names_sheet import drafted_names
-from .publish import commands as publishing
-from .skull_input import SkullInput, read_skull
+from .publish.case_folder import FittedCase, check_folder
+from .skull_folder import SkullFolder, skull_folder
+from .skull_input import read_in_units, review_notes, units_of
 from .terminal import with_progress
 from .volume.files import is_volume
+
+if TYPE_CHECKING:
+    from .volume.ct import CtRecord
 
 
 def demo(arguments: Namespace) -> None:
     print("The example skull is synthetic: it is no real person's.")
-    reconstruct(
-        Namespace(
-            **vars(arguments),
-            skull=EXAMPLE_SKULL,
-            landmarks=EXAMPLE_LANDMARKS,
-            names=None,
-            specimen="",
-            mandible=None,
-            jaw_opening=None,
-            series=None,
-            threshold=None,
-            units="mm",
-        )
-    )
+    _one_skull(EXAMPLE_SKULL, replace(_options(arguments), landmarks=EXAMPLE_LANDMARKS, units="mm"), arguments)
 
 
 def reconstruct(arguments: Namespace) -> None:
-    profile = Profile(None if arguments.sex == "unknown" else arguments.sex, arguments.age, arguments.bmi)
-    roles = ("skull", "mandible", "landmarks", "names", "model")
-    if (arguments.names or arguments.specimen) and not arguments.landmarks:
-        raise Refusal("--names and --specimen apply to a landmark file. Add --landmarks FILE.")
-    inputs = {role: path for role in roles if (path := getattr(arguments, role))}
-    _spare_inputs(inputs.values(), publishing.outputs(arguments))
-    model = read_model(arguments.model) if arguments.model else default_model()
-    skull, ct = _read_skull(arguments.skull, arguments)
-    units = arguments.units
-    if arguments.landmarks:
-        units = units or infer_units(skull)
-        check_extent(skull.scaled(MM_PER_UNIT[units]))
-        file = read_landmarks(arguments.landmarks, arguments.specimen, arguments.names)
-    loose = read_mesh(arguments.mandible) if arguments.mandible else None
-    jaw = arranged(skull, loose, arguments.jaw_opening, MM_PER_UNIT.get(units), has_landmarks=bool(arguments.landmarks))
-    if arguments.landmarks:
-        size = MM_PER_UNIT[units]
-        landmarks, notes = jaw.placed(file) if jaw else placed_on(skull.scaled(size), file, size)
+    options = _options(arguments)
+    if folder := skull_folder(arguments.skull, arguments.output):
+        _many_skulls(folder, options, arguments)
     else:
-        found = finished(detect_skull(jaw.bone, 1.0) if jaw else detect_skull(skull, MM_PER_UNIT.get(units)))
-        units, landmarks, notes = jaw.units if jaw else _units_of(found), found.landmarks, _review_notes(found)
-    skull, notes = (jaw.bone, jaw.notes + notes) if jaw else (skull.scaled(MM_PER_UNIT[units]), notes)
-    if not arguments.units:
-        notes = (f"The units are taken to be {units}, from the size.", *notes)
-
-    result = fitting.reconstruct(
-        skull, landmarks, profile, model=model, method=arguments.method, posture=arguments.posture
-    )
-    gaping = open_note(skull, result.bone, HOW_TO_CLOSE) if arguments.jaw_opening is None else ()
-    result = replace(result, notes=notes + gaping + result.notes)
-    recipe = publishing.recipe_from(arguments, inputs, ct, units, landmarks, profile, jaw.pose if jaw else None)
-    publishing.write_case(
-        arguments, case_record(result, recipe, arguments.case, arguments.operator), result, skull, model, jaw
-    )
+        _one_skull(arguments.skull, options, arguments)
 
 
 def rebuild(arguments: Namespace) -> None:
-    inputs = filter(None, (arguments.record, arguments.skull, arguments.mandible, arguments.model))
-    _spare_inputs(inputs, publishing.outputs(arguments))
-    publishing.rebuild(arguments)
+    files = (arguments.record, arguments.skull, arguments.mandible, arguments.model)
+    check_folder(arguments.output, filter(None, files), report=arguments.report, stl=arguments.stl, jaw=False)
+    _write(rebuild_file(*files, arguments.case, arguments.operator), arguments)
 
 
 def landmarks(arguments: Namespace) -> None:
-    _spare_inputs([arguments.mesh], [arguments.output])
+    _spare_corrections(arguments.output)
     detect = detect_skull if arguments.kind == "skull" else detect_face
     if arguments.kind == "face" and is_volume(arguments.mesh):
         raise Refusal("A face's landmarks are found on a mesh. From a CT scan, only the skull is read.")
-    mesh = _read_skull(arguments.mesh, arguments).mesh
+    mesh = _read_skull(arguments.mesh, arguments)
     found = finished(detect(mesh, MM_PER_UNIT.get(arguments.units)))
     make_folder(arguments.output.parent)
     write_landmarks(arguments.output, found.landmarks.scaled(1 / found.mm_per_unit))
     if not arguments.units:
-        print(f"The units are taken to be {_units_of(found)}, from the size.")
-    print(*_review_notes(found), f"Wrote {len(found.landmarks)} landmarks to {arguments.output}", sep="\n")
+        print(f"The units are taken to be {units_of(found)}, from the size.")
+    print(*review_notes(found), f"Wrote {len(found.landmarks)} landmarks to {arguments.output}", sep="\n")
 
 
 def names(arguments: Namespace) -> None:
-    if arguments.output.exists():
-        raise Refusal(f"{arguments.output} exists, and may hold your corrections. Delete it, or choose another -o.")
+    _spare_corrections(arguments.output)
     file = read_landmarks(arguments.landmarks, arguments.specimen)
-    skull, _ = _read_skull(arguments.skull, arguments)
+    skull = _read_skull(arguments.skull, arguments)
     mm_per_unit = MM_PER_UNIT[arguments.units or infer_units(skull)]
     skull = (joined(skull, read_mesh(arguments.mandible)) if arguments.mandible else skull).scaled(mm_per_unit)
     check_extent(skull)
@@ -154,33 +113,53 @@ def train(arguments: Namespace) -> None:
             print(f"{work} holds individuals' faces. Guard it like the scans, or delete it.")
 
 
-def _read_skull(path: Path, arguments: Namespace) -> SkullInput:
+def _options(arguments: Namespace) -> Options:
+    given = {each.name: getattr(arguments, each.name) for each in fields(Options) if each.name in arguments}
+    sex = None if arguments.sex == "unknown" else arguments.sex
+    return Options(profile=Profile(sex, arguments.age, arguments.bmi), **given)
+
+
+def _one_skull(skull: Path, options: Options, arguments: Namespace) -> None:
+    inputs, jaw = (skull, *options.files().values()), bool(options.mandible) or options.jaw_opening is not None
+    check_folder(arguments.output, inputs, report=arguments.report, stl=arguments.stl, jaw=jaw)  # before the wait
+    _write(reconstruct_file(skull, options), arguments)
+
+
+def _many_skulls(folder: SkullFolder, options: Options, arguments: Namespace) -> None:
+    output, count = arguments.output, len(folder.skulls)
+    if output.resolve() == arguments.skull.resolve():
+        raise Refusal("The results would lie among the skulls, and pass for skulls next time. Choose another -o.")
+    work = reconstruct_all(folder, options, output, report=arguments.report, stl=arguments.stl, workers=arguments.jobs)
+    failures = with_progress(work)
+    for name in folder.skulls:
+        print(f"{name}: " + (f"FAILED. {failures[name]}" if name in failures else "done"))
+    if folder.left_out:
+        print(f"Not read, as no skull is named there: {', '.join(folder.left_out)}.")
+    print(f"Wrote {count - len(failures)} of {count} faces to {output}. Each case.json has the notes on its fit.")
+    if failures:
+        raise Refusal(f"{len(failures)} of {count} skulls failed: {', '.join(failures)}.")
+
+
+def _write(case: FittedCase, arguments: Namespace) -> None:
+    *written, last = case.write(arguments.output, report=arguments.report, stl=arguments.stl)
+    _tell_of(case.ct)
+    print(*case.result.notes, f"Wrote {', '.join(written)} and {last} to {arguments.output}", sep="\n")
+
+
+def _read_skull(path: Path, arguments: Namespace) -> Mesh:
     """A CT scan settles `arguments.units`."""
-    if arguments.units not in (None, "mm") and is_volume(path):
-        raise Refusal("A CT scan states its own size, and is read in millimetres. Leave out --units.")
-    found = finished(read_skull(path, arguments.series, arguments.threshold))
-    if ct := found.ct:
+    mesh, ct = read_in_units(path, arguments.units, arguments.series, arguments.threshold)
+    if ct:
         arguments.units = "mm"
+    _tell_of(ct)
+    return mesh
+
+
+def _spare_corrections(output: Path) -> None:
+    if output.exists():
+        raise Refusal(f"{output} exists, and may hold your corrections. Delete it, or choose another -o.")
+
+
+def _tell_of(ct: "CtRecord | None") -> None:
+    if ct:
         print(f"Series {ct.series}: {ct.facts}.", "A label map." if ct.labels else f"Bone above {ct.threshold:g}.")
-    return found
-
-
-def _spare_inputs(inputs: Iterable[Path], outputs: Iterable[Path]) -> None:
-    written = {path.resolve() for path in outputs}
-    if clash := next((path for path in inputs if path.resolve() in written), None):
-        raise Refusal(f"The results would overwrite {clash}, which is an input. Choose another place for -o.")
-
-
-def _units_of(found: Detection) -> str:
-    names = {factor: name for name, factor in MM_PER_UNIT.items()}
-    return names.get(found.mm_per_unit, f"about {found.mm_per_unit:.3g} mm each")
-
-
-def _review_notes(found: Detection) -> tuple[str, ...]:
-    marks = found.landmarks
-    doubtful = [name for name, trust in zip(marks.names, marks.confidence, strict=True) if trust < DOUBTFUL]
-    by_reason: dict[str, list[str]] = {}
-    for name, reason in found.absent.items():
-        by_reason.setdefault(reason, []).append(name)
-    absent = [f"Absent ({reason}): {', '.join(names)}." for reason, names in by_reason.items()]
-    return (*absent, *([f"Doubtful, worth a look: {', '.join(doubtful)}."] if doubtful else []))

@@ -1,9 +1,11 @@
-"""A skull from whatever holds one: a mesh file or a CT scan."""
+"""A skull from whatever holds one: a mesh file or a CT scan. And what to tell of it."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from .base import Refusal, Steps, during
+from .anatomy.size import MM_PER_UNIT
+from .base import Refusal, Steps, during, finished
+from .detect.detection import DOUBTFUL, Detection
 from .formats.mesh_files import read_mesh
 from .geometry.mesh import Mesh
 from .volume.files import is_volume
@@ -29,3 +31,25 @@ def read_skull(
 
     scan = yield from during(0, 0.7, read_scan(path, series, sha256))
     return SkullInput(*(yield from during(0.7, 1, scan.bone(threshold))))
+
+
+def read_in_units(path: Path, units: str | None, series: int | None, threshold: float | None) -> SkullInput:
+    """Refuses a scan that is said to be in other units than millimetres."""
+    if units not in (None, "mm") and is_volume(path):
+        raise Refusal("A CT scan states its own size, and is read in millimetres. Leave out --units.")
+    return finished(read_skull(path, series, threshold))
+
+
+def units_of(found: Detection) -> str:
+    names = {factor: name for name, factor in MM_PER_UNIT.items()}
+    return names.get(found.mm_per_unit, f"about {found.mm_per_unit:.3g} mm each")
+
+
+def review_notes(found: Detection) -> tuple[str, ...]:
+    marks = found.landmarks
+    doubtful = [name for name, trust in zip(marks.names, marks.confidence, strict=True) if trust < DOUBTFUL]
+    by_reason: dict[str, list[str]] = {}
+    for name, reason in found.absent.items():
+        by_reason.setdefault(reason, []).append(name)
+    absent = [f"Absent ({reason}): {', '.join(names)}." for reason, names in by_reason.items()]
+    return (*absent, *([f"Doubtful, worth a look: {', '.join(doubtful)}."] if doubtful else []))

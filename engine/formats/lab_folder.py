@@ -91,16 +91,27 @@ def _files(folder: Path) -> list[Path]:
             folders.clear()
             continue
         seen.add(real)
-        folders[:] = sorted(name for name in folders if not name.startswith((".", "__MACOSX")))
-        paths += [Path(parent, name) for name in sorted(files) if not name.startswith((".", "~$"))]
+        folders[:] = sorted(name for name in folders if not is_hidden(name))
+        paths += [Path(parent, name) for name in sorted(files) if not is_hidden(name)]
     return paths
+
+
+def is_hidden(name: str) -> bool:
+    return name.startswith((".", "~$", "__MACOSX"))
+
+
+def name_and_part(stem: str) -> tuple[str, str | None]:
+    """The person, and the part if the name tells one: "7" and "mandible" for 7_jaw."""
+    part = _PART.search(stem)
+    name = _FILLER.sub("", _PART.sub("", stem).strip(_EDGES)).strip(_EDGES)
+    return name, _PARTS[part[1].lower()] if part else None
 
 
 def _whose(path: Path) -> tuple[str, str]:
     """The person and the part, by the name of the file or its folder: 7_skull.stl, 7/skull.stl, skulls/7.stl."""
-    part = _PART.search(path.stem) or _PART.fullmatch(path.parent.name)
-    name = _FILLER.sub("", _PART.sub("", path.stem).strip(_EDGES)).strip(_EDGES)
-    return name or path.parent.name, _PARTS[part[1].lower()] if part else "skin"
+    name, part = name_and_part(path.stem)
+    of_folder = _PART.fullmatch(path.parent.name)
+    return name or path.parent.name, part or (_PARTS[of_folder[1].lower()] if of_folder else "skin")
 
 
 def _head(name: str, parts: Mapping[str, list[Path]], record: Record, folder: Path) -> Head:

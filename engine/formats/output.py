@@ -1,12 +1,15 @@
 """Writing a file whole or not at all."""
 
+import re
 import secrets
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from ..base import Refusal
+
+_TEMPORARY = re.compile(r"\.[0-9a-f]{16}\b")
 
 
 @contextmanager
@@ -22,7 +25,9 @@ def atomic(path: Path | str) -> Iterator[Path]:
         yield temporary
         temporary.replace(target)
     except OSError as error:
-        raise Refusal(f"Cannot write {path}: {error.strerror or error}. Choose another place.") from error
+        # A writer that is given a temporary path comes here too, and that name would tell the user nothing.
+        place = target.parent if _TEMPORARY.match(target.name) else path
+        raise Refusal(f"Cannot write {place}: {error.strerror or error}. Choose another place.") from error
     finally:
         with suppress(OSError):
             temporary.unlink()
@@ -35,6 +40,12 @@ def write_bytes(path: Path | str, data: bytes) -> None:
 
 def write_text(path: Path | str, text: str) -> None:
     write_bytes(path, text.encode("utf-8"))
+
+
+def spare_inputs(inputs: Iterable[Path], outputs: Iterable[Path]) -> None:
+    written = {path.resolve() for path in outputs}
+    if clash := next((path for path in inputs if path.resolve() in written), None):
+        raise Refusal(f"The results would overwrite {clash}, which is an input. Choose another place for -o.")
 
 
 def make_folder(folder: Path) -> None:

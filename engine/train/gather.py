@@ -13,10 +13,10 @@ from ..formats.lab_folder import Head, Lab, read_lab
 from ..geometry.rigid import align, transformed
 from ..model.atlas import Atlas
 from ..model.file import MODEL_FILE, synthetic_model
+from ..workers import run_tasks, usual_workers
 from .measure import Measured
 from .sample import Sample
 from .work_folder import digest_of, open_work_folder, read_result, result_path, write_atlas
-from .workers import run_tasks, usual_workers
 
 SAME_FACE_MM = 1.0  # the root mean square between corresponding points, under which two faces are one
 
@@ -74,7 +74,8 @@ def gather(
             plain = asdict(head) | {"files": {part: str(file) for part, file in head.files.items()}}
             tasks[path] = {"head": plain, "atlas": str(atlas_file), "mm_per_unit": mm_per_unit, "output": str(path)}
     measuring = [{"job": "measure", **task} for task in tasks.values()]
-    replies = yield from during(0.03, 1, run_tasks(measuring, work, workers or usual_workers(), "Measuring heads"))
+    running = run_tasks("train.jobs", measuring, work, workers or usual_workers(), "Measuring heads")
+    replies = yield from during(0.03, 1, running)
     failures = {path: reply.get("failure") for path, reply in zip(tasks, replies, strict=True)}
 
     used = []

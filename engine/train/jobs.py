@@ -1,8 +1,5 @@
 """What a worker process does. Arguments and results are plain JSON."""
 
-import json
-import sys
-from collections.abc import Callable
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
@@ -12,7 +9,6 @@ import numpy as np
 
 from ..base import Refusal
 from ..formats.lab_folder import Head
-from ..formats.output import write_text
 from ..model.atlas import Atlas
 from ..model.face_model import FaceModel
 from ..model.file import default_model, write_model
@@ -23,14 +19,6 @@ from .validate import errors_of
 from .work_folder import read_result, write_result
 
 Stored = list[list[Any]]  # for each head: its result's path, its posture and its properties
-
-
-def serve(stem: str) -> None:
-    """Do a task for each line of input. That ends when the parent does. An error ends the process."""
-    jobs: dict[str, Callable[..., object]] = {"measure": _measure, "learn": _learn, "validate": _validate}
-    for _ in sys.stdin:
-        task = json.loads(Path(f"{stem}.task").read_bytes())
-        write_text(f"{stem}.reply", json.dumps({"result": jobs[task.pop("job")](**task)}))
 
 
 @cache
@@ -80,3 +68,6 @@ def _with_honest_band(model: FaceModel, scan_share: float) -> FaceModel:
     own, real = model.link.depth_sd**2, bundled.depth_sd**2
     variance = np.maximum(own, np.minimum(own + scan_share * real, real))
     return replace(model, link=replace(model.link, depth_sd=np.sqrt(variance)))
+
+
+JOBS = {"measure": _measure, "learn": _learn, "validate": _validate}

@@ -10,11 +10,11 @@ from ... import __version__
 from ..base import Refusal, Steps
 from ..formats.output import atomic
 from ..model.atlas import Atlas
+from ..workers import Task, run_tasks, usual_workers
 from .gather import Gathered
 from .learn import FEWEST_HEADS
 from .validate import folds_of
 from .work_folder import write_atlas
-from .workers import Task, run_tasks, usual_workers
 
 HEADS_AT_ONCE = 500  # over all the processes that are learning, which bounds their memory
 
@@ -51,7 +51,7 @@ def pool(
         others = [head for number, head in enumerate(heads) if number not in fold]
         tasks.append(shared | {"job": "validate", "heads": others, "left_out": [heads[number] for number in fold]})
     at_once = max(1, min(workers or usual_workers(), HEADS_AT_ONCE // len(used)))
-    replies = yield from run_tasks(tasks, work, at_once, "Learning and testing")
+    replies = yield from run_tasks("train.jobs", tasks, work, at_once, "Learning and testing")
     if failure := next((reply["failure"] for reply in replies if "failure" in reply), None):
         raise Refusal(f"Learning failed: {failure}. Train again to resume.")
 

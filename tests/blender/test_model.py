@@ -2,10 +2,11 @@ import bpy
 import numpy as np
 import pytest
 
+from cranioface.engine import workers
 from cranioface.engine.base import finished
 from cranioface.engine.formats.model_origin import origin_of
 from cranioface.engine.model.file import default_model, synthetic_model, write_model
-from cranioface.engine.train import training, workers
+from cranioface.engine.train import training
 from cranioface.scene.case import active_case
 
 
@@ -47,7 +48,7 @@ def test_the_settings_reach_the_engine_and_the_model_reaches_the_case(settings, 
 def test_a_worker_starts_from_inside_blender(tmp_path, monkeypatch):
     monkeypatch.setattr(workers, "ATTEMPTS", 1)
     task = {"job": "validate", "heads": [], "atlas": "absent.npz", "assumed": {}, "left_out": []}
-    (reply,) = finished(workers.run_tasks([task], tmp_path, 1, ""))
+    (reply,) = finished(workers.run_tasks("train.jobs", [task], tmp_path, 1, ""))
     assert "absent.npz" in reply["failure"]
 
 

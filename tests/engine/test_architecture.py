@@ -27,7 +27,7 @@ LAYERS = [
     ("engine.anatomy",),
     ("engine.model",),
     ("engine.detect", "engine.fit", "engine.formats", "engine.portrait"),
-    ("engine.jaw",),
+    ("engine.jaw", "engine.workers"),
     ("engine.refine",),
     ("engine.volume",),
     ("engine.train",),

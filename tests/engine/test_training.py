@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
 
+from cranioface.engine import workers
 from cranioface.engine.anatomy.profile import PROPERTIES
 from cranioface.engine.base import Refusal, finished
 from cranioface.engine.cli import main
@@ -20,7 +21,6 @@ from cranioface.engine.geometry.rigid import motion
 from cranioface.engine.model.atlas import default_atlas
 from cranioface.engine.model.face_model import EYE_CENTRES
 from cranioface.engine.model.file import read_model, synthetic_model, write_model
-from cranioface.engine.train import workers
 from cranioface.engine.train.gather import duplicates
 from cranioface.engine.train.learn import FEWEST_HEADS, learn
 from cranioface.engine.train.measure import check_around
@@ -190,7 +190,7 @@ for _ in sys.stdin:
     task.rename(sys.argv[2] + ".reply")
 """
     monkeypatch.setattr(workers, "_START", serving)
-    replies = finished(workers.run_tasks([{"result": number} for number in range(3)], tmp_path, 2, ""))
+    replies = finished(workers.run_tasks("", [{"result": number} for number in range(3)], tmp_path, 2, ""))
     assert replies == [{"result": 0}, {"failure": "its process ended with status 9"}, {"result": 2}]
     assert list(tmp_path.iterdir()) == []
 

@@ -4,6 +4,7 @@
 A task and its reply are JSON files, as Windows cannot poll a pipe.
 """
 
+import importlib
 import json
 import os
 import secrets
@@ -16,10 +17,10 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from ..base import Steps
-from ..formats.output import write_text
+from .base import Steps
+from .formats.output import write_text
 
-Task = dict[str, Any]  # "job" names a function of `jobs`, and the rest are its arguments
+Task = dict[str, Any]  # "job" names a function in a module's JOBS, and the rest are its arguments
 Reply = dict[str, Any]  # "result", or "failure" with the cause
 
 MOST_WORKERS = 4  # by default, to stay within 4 GB
@@ -33,7 +34,7 @@ signal.signal(signal.SIGINT, signal.SIG_IGN)
 spec = importlib.util.spec_from_file_location("cranioface", sys.argv[1])
 sys.modules["cranioface"] = package = importlib.util.module_from_spec(spec)
 spec.loader.exec_module(package)
-importlib.import_module("cranioface.engine.train.jobs").serve(sys.argv[2])
+importlib.import_module("cranioface.engine.workers").serve(*sys.argv[2:])
 """
 
 
@@ -42,14 +43,22 @@ def usual_workers() -> int:
     return min(cores or 1, MOST_WORKERS)
 
 
+def serve(stem: str, module: str) -> None:
+    """In a worker, do a task for each line of input. That ends when the parent does. An error ends the process."""
+    jobs = importlib.import_module(f".{module}", __package__).JOBS
+    for _ in sys.stdin:
+        task = json.loads(Path(f"{stem}.task").read_bytes())
+        write_text(f"{stem}.reply", json.dumps({"result": jobs[task.pop("job")](**task)}))
+
+
 class _Worker:
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, module: str, folder: Path) -> None:
         self._stem = folder.resolve() / f"worker-{secrets.token_hex(4)}"
         # Blender adds the bundled wheels to its own path only.
         settings = dict.fromkeys(_ONE_THREAD, "1") | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))}
         with self._stem.with_suffix(".log").open("wb") as log:
             self._process = subprocess.Popen(
-                [sys.executable, "-P", "-c", _START, Path(__file__).parents[2] / "__init__.py", self._stem],
+                [sys.executable, "-P", "-c", _START, Path(__file__).parents[1] / "__init__.py", self._stem, module],
                 stdin=subprocess.PIPE,
                 stdout=log,
                 stderr=log,
@@ -83,8 +92,11 @@ class _Worker:
                 self._stem.with_suffix(suffix).unlink()
 
 
-def run_tasks(tasks: Sequence[Task], folder: Path, workers: int, doing: str) -> Steps[list[Reply]]:
-    """A reply for each task. One that fails is tried again in a new process. Closing this ends the processes."""
+def run_tasks(module: str, tasks: Sequence[Task], folder: Path, workers: int, doing: str) -> Steps[list[Reply]]:
+    """A reply for each task. One that fails is tried again in a new process. Closing this ends the processes.
+
+    `module` is the one that has the jobs, such as "train.jobs".
+    """
     waiting = deque((number, 1) for number in range(len(tasks)))
     busy: dict[_Worker, tuple[int, int]] = {}
     idle: list[_Worker] = []
@@ -92,7 +104,7 @@ def run_tasks(tasks: Sequence[Task], folder: Path, workers: int, doing: str) -> 
     try:
         while waiting or busy:
             while waiting and len(busy) < workers:
-                worker = idle.pop() if idle else _Worker(folder)
+                worker = idle.pop() if idle else _Worker(module, folder)
                 busy[worker] = waiting.popleft()
                 worker.start(tasks[busy[worker][0]])
             yield len(replies) / len(tasks), f"{doing}: {len(replies)} of {len(tasks)}"

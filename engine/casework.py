@@ -1,0 +1,150 @@
+"""From a skull's file to its face and case record. The command line is a thin layer over this."""
+
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+from typing import Any, NamedTuple, get_args
+
+import numpy as np
+
+from .anatomy.landmarks import Landmarks
+from .anatomy.posture import Posture
+from .anatomy.profile import Profile
+from .anatomy.size import MM_PER_UNIT, check_extent, infer_units
+from .base import Refusal, finished
+from .detect.skull import detect_skull
+from .fit.methods import DEFAULT_METHOD
+from .formats.landmark_files import read_landmarks
+from .formats.mesh_files import read_mesh
+from .formats.placing import placed_on
+from .formats.recipe import BONES, Recipe, ct_entry, file_entry, model_entry, read_record
+from .formats.results import case_record
+from .geometry.mesh import Mesh
+from .jaw.command import HOW_TO_CLOSE, Arranged, arranged
+from .jaw.fused import open_note
+from .model.face_model import FaceModel
+from .model.file import default_model, read_model
+from .publish.case_folder import FittedCase
+from .publish.rebuild import check_files, confirm, fresh_fit, placed_bone
+from .skull_input import read_in_units, review_notes, units_of
+
+
+@dataclass(frozen=True, kw_only=True)
+class Options:
+    """Those of `cranioface reconstruct`, under the same names."""
+
+    profile: Profile = Profile()  # noqa: RUF009 (frozen)
+    landmarks: Path | str | None = None
+    names: Path | str | None = None
+    specimen: str = ""
+    mandible: Path | str | None = None
+    jaw_opening: float | None = None  # in degrees; 0 is closed
+    units: str | None = None
+    series: int | None = None
+    threshold: float | None = None
+    posture: Posture = "upright"
+    method: str = DEFAULT_METHOD
+    model: Path | str | None = None
+    case: str = ""
+    operator: str = ""
+
+    def __post_init__(self) -> None:
+        if (self.names or self.specimen) and not self.landmarks:
+            raise Refusal("--names and --specimen apply to a landmark file. Add --landmarks FILE.")
+        if self.units not in (None, *MM_PER_UNIT):
+            raise Refusal(f"There is no unit {self.units!r}. Choose from {', '.join(MM_PER_UNIT)}.")
+        if self.posture not in get_args(Posture):
+            raise Refusal(f"There is no posture {self.posture!r}. Choose from {', '.join(get_args(Posture))}.")
+
+    def files(self) -> dict[str, Path]:
+        """Those that are given, by role."""
+        roles = {"mandible": self.mandible, "landmarks": self.landmarks, "names": self.names, "model": self.model}
+        return {role: Path(path) for role, path in roles.items() if path}
+
+
+class _Marked(NamedTuple):
+    bone: Mesh  # with its jaw in place, in millimetres, like the landmarks
+    landmarks: Landmarks
+    units: str  # of the skull's file
+    jaw: Arranged | None
+    notes: tuple[str, ...]
+
+
+def reconstruct_file(skull: Path | str, options: Options = Options()) -> FittedCase:
+    """The face of the skull in a mesh file or CT scan. Nothing is written or printed."""
+    files = {"skull": Path(skull)} | options.files()
+    model = model_at(files.get("model"))
+    mesh, ct = read_in_units(files["skull"], options.units, options.series, options.threshold)
+    stated = "mm" if ct else options.units
+    marked = (_from_file if options.landmarks else _detected)(mesh, stated, files, options)
+
+    entries = {role: ct_entry(asdict(ct)) if ct and role == "skull" else file_entry(files[role]) for role in files}
+    entries["model"] = model_entry(files.get("model"))
+    _note_places(entries, marked)
+    how = "as stated" if stated else "inferred from the size"
+    scale = "The scan's own size" if ct else f"In {marked.units}, {how}"
+    placed_by = dict.fromkeys(marked.landmarks.names, "Landmark file" if options.landmarks else "Detector")
+    recipe = Recipe(entries, scale, marked.landmarks, placed_by, options.profile, options.method, options.posture)
+
+    result = finished(fresh_fit(recipe, marked.bone, model))
+    guessed = () if stated else (f"The units are taken to be {marked.units}, from the size.",)
+    seated = marked.jaw.notes if marked.jaw else ()
+    gaping = open_note(marked.bone, result.bone, HOW_TO_CLOSE) if options.jaw_opening is None else ()
+    result = replace(result, notes=(*guessed, *seated, *marked.notes, *gaping, *result.notes))
+    record = case_record(result, recipe, options.case, options.operator)
+    return FittedCase(result, record, marked.bone, model, tuple(files.values()), marked.jaw, ct)
+
+
+def rebuild_file(
+    record_file: Path, skull: Path, mandible: Path | None, model_file: Path | None, case: str, operator: str
+) -> FittedCase:
+    """The fit of a case record, made again. Refuses other files than the record's, and another face."""
+    record = read_record(record_file)
+    recipe, files = Recipe.of(record), {"skull": skull, "mandible": mandible, "model": model_file}
+    check_files(recipe, files, record["version"])
+    model, bone = model_at(model_file), placed_bone(recipe, files)
+    fit = finished(fresh_fit(recipe, bone, model))
+    agreed = f"Rebuilt from a record: the hashes match, and the face agrees with it to {confirm(record, fit):.3f} mm."
+    fit = replace(fit, notes=(*fit.notes, agreed))
+    inputs = (record_file, *filter(None, files.values()))
+    return FittedCase(fit, case_record(fit, recipe, case or record["case"], operator), bone, model, inputs)
+
+
+def model_at(path: Path | None) -> FaceModel:
+    return read_model(path) if path else default_model()
+
+
+def _from_file(skull: Mesh, units: str | None, files: dict[str, Path], options: Options) -> _Marked:
+    units = units or infer_units(skull)
+    size = MM_PER_UNIT[units]
+    skull_mm = skull.scaled(size)
+    check_extent(skull_mm)
+    file = read_landmarks(files["landmarks"], options.specimen, files.get("names"))
+    jaw = arranged(skull, _mandible(files), options.jaw_opening, size, has_landmarks=True)
+    landmarks, notes = jaw.placed(file) if jaw else placed_on(skull_mm, file, size)
+    return _Marked(jaw.bone if jaw else skull_mm, landmarks, units, jaw, notes)
+
+
+def _detected(skull: Mesh, units: str | None, files: dict[str, Path], options: Options) -> _Marked:
+    size = MM_PER_UNIT[units] if units else None
+    if jaw := arranged(skull, _mandible(files), options.jaw_opening, size):
+        found = finished(detect_skull(jaw.bone, 1.0))
+        return _Marked(jaw.bone, found.landmarks, jaw.units, jaw, review_notes(found))
+    found = finished(detect_skull(skull, size))
+    return _Marked(skull.scaled(found.mm_per_unit), found.landmarks, units_of(found), None, review_notes(found))
+
+
+def _mandible(files: dict[str, Path]) -> Mesh | None:
+    return read_mesh(files["mandible"]) if "mandible" in files else None
+
+
+def _note_places(entries: dict[str, dict[str, Any]], marked: _Marked) -> None:
+    """Add to the record's entry for each bone how it gets from its file into the case."""
+    for role in entries.keys() & BONES:
+        entries[role]["to_case_mm"] = np.diag([*[MM_PER_UNIT[marked.units]] * 3, 1.0]).tolist()
+    if marked.jaw is None:
+        return
+    pose = marked.jaw.pose
+    if pose.closing_degrees is None:
+        entries["mandible"]["to_case_mm"] = pose.matrix.tolist()
+    else:
+        entries["skull"]["jaw"] = {"motion_mm": pose.matrix.tolist(), "closing_degrees": pose.closing_degrees}
