@@ -21,7 +21,7 @@ from .fused import fused_seat
 from .hinge import JawPose, check_opening
 from .seating import seat_jaw
 
-SEATED_JAW = "jaw.ply"
+SEATED_JAW = "seated_jaw.ply"
 HOW_TO_CLOSE = "To close it, add --jaw-opening closed."
 
 

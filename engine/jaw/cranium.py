@@ -8,11 +8,11 @@ import numpy as np
 from ..anatomy.landmarks import Landmarks
 from ..base import Floats, Steps, during
 from ..detect.skull import detect_skull
-from ..detect.skull_fit import Bone, fit_atlas
+from ..detect.skull_fit import fit_atlas, outer_bone
 from ..detect.terraces import swelling_mm
 from ..geometry.cloud import Cloud
 from ..geometry.mesh import Mesh, cleaned
-from ..geometry.outer import outer_surface, own_frame
+from ..geometry.outer import own_frame
 from ..geometry.rigid import align, transformed
 from ..model.atlas import default_atlas
 from .template import jaw_template
@@ -50,7 +50,7 @@ def match_cranium(mesh: Mesh, mm_per_unit: float | None = 1.0, known: Landmarks 
     found = yield from during(0.0, 0.6, detect_skull(mesh, mm_per_unit, known))
     mesh = cleaned(mesh).scaled(found.mm_per_unit)
     frame = own_frame(mesh)
-    bone = Bone(*outer_surface(mesh.transformed(frame)))
+    bone = outer_bone(mesh.transformed(frame))
     match = yield from during(0.6, 1.0, fit_atlas(default_atlas(), bone, found.to_head @ np.linalg.inv(frame)))
     shape = Cloud(match.points, match.normals)
     return Cranium(found.mm_per_unit, mesh, match.to_head @ frame, shape, match.support, swelling_mm(bone, match))

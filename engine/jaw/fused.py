@@ -3,10 +3,12 @@
 import numpy as np
 
 from ..base import Bools, Refusal, finished
+from ..fit.prepared import PreparedSkull, prepared
 from ..fit.result import WholeBone
 from ..geometry.cloud import Cloud
 from ..geometry.mesh import Mesh, joined
 from ..geometry.rigid import transformed
+from ..memory import remembered
 from ..model.atlas import default_atlas
 from .closing import chin_drop, closing, hinge_of
 from .cranium import Cranium, dense, match_cranium
@@ -33,17 +35,21 @@ def open_note(skull_mm: Mesh, bone: WholeBone | None, remedy: str) -> tuple[str,
     """A note if the jaw of a fitted skull is clearly open. A low chin alone may be a long face, so the teeth decide."""
     if bone is None or len(bone.points) != len(default_atlas().points):
         return ()
-    shape = Cloud(bone.points + bone.swelling_mm * bone.normals, bone.normals)
-    skull = Cranium(1.0, skull_mm, bone.to_head, shape, bone.present, bone.swelling_mm)
-    if not has_jaw(skull) or chin_drop(shape.points[jaw_template().rows], skull.expected_jaw.points) < 0:
-        return ()
-    try:
-        opening = fused_seat(skull_mm, skull)[1].opening
-    except Refusal:
-        return ()
-    if opening < CLEARLY_OPEN_DEGREES:
+    if (opening := _opening(prepared(skull_mm), bone)) < CLEARLY_OPEN_DEGREES:
         return ()
     return (f"The jaw is open by about {opening:.0f} degrees, which makes the face longer. {remedy}",)
+
+
+@remembered(1)
+def _opening(ready: PreparedSkull, bone: WholeBone) -> float:
+    shape = Cloud(bone.points + bone.swelling_mm * bone.normals, bone.normals)
+    skull = Cranium(1.0, ready.mesh, bone.to_head, shape, bone.present, bone.swelling_mm)
+    if not has_jaw(skull) or chin_drop(shape.points[jaw_template().rows], skull.expected_jaw.points) < 0:
+        return 0.0
+    try:
+        return fused_seat(ready.mesh, skull)[1].opening
+    except Refusal:
+        return 0.0
 
 
 def bone_with_jaw(skull_mm: Mesh, jaw: Mesh | None, pose: JawPose | None) -> Mesh:

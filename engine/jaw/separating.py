@@ -38,8 +38,8 @@ def jaw_triangles(mesh_mm: Mesh, skull: Cranium) -> Bools:
     to_rest = KDTree(skull.shape.points[~atlas.on_jaw]).query(points)[0]
 
     condyle = (template.condyles[0] | template.condyles[1])[rows]
-    tops = [jaw.points[side, 2].max() for side in template.condyles]
-    above = condyle & (points[:, 2] > np.where(points[:, 0] > 0, *tops) + OVER_CONDYLE_MM)
+    left, right = (jaw.points[side, 2].max() for side in template.condyles)
+    above = condyle & (points[:, 2] > np.where(points[:, 0] > 0, left, right) + OVER_CONDYLE_MM)
     depth = ((jaw.points[rows] - points) * jaw.normals[rows]).sum(axis=1)
     sure_jaw = (to_jaw < ON_ATLAS_MM) & (to_rest > 2 * ON_ATLAS_MM) & ~condyle & ~template.teeth[rows]
     sure_rest = ((to_rest < ON_ATLAS_MM) & (to_jaw > 2 * ON_ATLAS_MM)) | above

@@ -105,7 +105,7 @@ def test_the_command_seats_the_jaw_with_its_landmarks(parts, tmp_path):
     assert run("reconstruct", skull, "--mandible", jaw, "--landmarks", marks, "--method", "tps", "-o", out) == 0
     written = read_landmarks(out / "landmarks.csv").landmarks.scaled(10)
     assert np.linalg.norm(written.only(ON_JAW.names).points - ON_JAW.points, axis=1).mean() < 2.5
-    assert KDTree(read_mesh(out / "jaw.ply").vertices * 10).query(written["menton"])[0] < 2
+    assert KDTree(read_mesh(out / "seated_jaw.ply").vertices * 10).query(written["menton"])[0] < 2
     assert run("rebuild", out / "case.json", "--skull", skull, "--mandible", jaw, "-o", tmp_path / "again") == 0
 
 

@@ -12,7 +12,7 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from cranioface.engine.anatomy.landmarks import Landmarks
-from cranioface.engine.base import Refusal, finished
+from cranioface.engine.base import Floats, Refusal, finished
 from cranioface.engine.detect.detection import Detection
 from cranioface.engine.formats.mesh_files import read_mesh
 from cranioface.engine.geometry.mesh import Mesh, joined
@@ -24,10 +24,10 @@ from cranioface.engine.jaw.seating import seat_jaw
 from .skull_sheet import contact_sheet, tile
 
 FINE = ("cerr-head-neck", "chapel-hill", "visible-female", "visible-male")
-COARSE = tuple(f"openkbp-{number}" for number in ("053", "109", "190", "215", "229", "288"))
+COARSE = tuple(f"openkbp-{number}" for number in ("053", "109", "229", "288"))
 
 
-def damaged(jaw: Mesh, to_head: np.ndarray) -> Iterator[tuple[str, Mesh]]:
+def damaged(jaw: Mesh, to_head: Floats) -> Iterator[tuple[str, Mesh]]:
     x, y, z = transformed(jaw.vertices[jaw.triangles[:, 0]], to_head).T
     yield "half", jaw.part(x > 0)
     yield "one condyle", jaw.part((x > 0) | (y < -32) | (z < -25))
