@@ -105,7 +105,7 @@ def _short(head: Head, look: Look, roots: Roots, fullness: Floats, random: np.ra
     length *= 0.3 + 0.7 * ramp(z, -35, 35)
     share = np.linspace(0, 1, 6)
     lift = length * (0.05 + 0.2 * random.random(count)) * np.exp(0.18 * noise(roots.rest, 13, 14))
-    height = lift[:, None] * np.sin(share * 2.1)
+    height = np.outer(lift, np.sin(share * 2.1))
     points = Dome(head, False).laid(roots, _combed(roots, comb, length / 5, 6, 0.8), height)
     return clumped(clumped(points, 450, 0.4, 1.8, random), 4000, 0.45, 0.9, random)
 
@@ -124,12 +124,9 @@ def _tied(head: Head, look: Look, roots: Roots, fullness: Floats, random: np.ran
     short_of_clearing = (ear[2] + 0.04 - 1.6 * (ways[..., 1] - ear[1]) ** 2 - ways[..., 2]).clip(0)
     ways[..., 2] += short_of_clearing * np.outer(start[:, 1] < ear[1], ramp(share, 0, 0.12))
     ways = unit(ways)
-    lift = (
-        (1.5 + 8 * random.random(count))
-        * (0.45 + 0.75 * front * ramp(roots.rest[:, 2], -10, 70))
-        * np.exp(0.2 * noise(roots.rest, 10, 15))
-    )
-    height = np.outer(lift, ramp(share, -0.27, 0.27) * 2 - 1) * (1 - 0.5 * share)
+    lift: Floats = (1.5 + 8 * random.random(count)) * np.exp(0.2 * noise(roots.rest, 10, 15))
+    lift *= 0.45 + 0.75 * front * ramp(roots.rest[:, 2], -10, 70)
+    height = np.outer(lift, (ramp(share, -0.27, 0.27) * 2 - 1) * (1 - 0.5 * share))
     points = Dome(head, False).laid(roots, ways, height)
     return _flyaways(clumped(clumped(points, 220, 0.5, 1.3, random), 2000, 0.4, 0.6, random), random)
 
