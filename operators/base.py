@@ -1,5 +1,6 @@
 """What every operator shares: undo, Object Mode, and a refusal turned into a report."""
 
+from collections.abc import Callable
 from typing import Any
 
 import bpy
@@ -56,6 +57,14 @@ class SubjectOperator(BaseOperator):
             cls.poll_message_set("Import a skull or a face scan first")
             return False
         return True
+
+
+def hand_over(operator: Callable[..., Any], how: str = "INVOKE_DEFAULT", **arguments: Any) -> None:  # noqa: ANN401
+    """Press another button. Blender turns its refusal into an error, which would reach the artist as a traceback."""
+    try:
+        operator(how, **arguments)
+    except RuntimeError as error:
+        raise Refusal(str(error).removeprefix("Error: ").strip()) from error
 
 
 def leave_mode(context: Context) -> Any:  # noqa: ANN401

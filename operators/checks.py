@@ -69,7 +69,10 @@ class CRANIOFACE_OT_go_to_flag(CaseOperator):
         """Only the view moves, so Sculpt Mode stays open."""
         from ..engine.checks.flags import MIDDLE_OF_HEAD
 
-        case = require_case(context)
+        try:
+            case = require_case(context)
+        except Refusal as refusal:
+            return self.refuse(refusal)
         flags = checks.flags_of(case)
         if self.index >= len(flags) or case.face.skin is None:
             return self.refuse(Refusal("There is no such flag. Switch the flags on first."))

@@ -11,7 +11,7 @@ from ..engine.base import Refusal, Steps, during
 from ..scene import ct, view
 from ..scene.case import Case, require_case
 from ..scene.jaw_copy import is_parted
-from .base import CaseOperator
+from .base import BaseOperator, CaseOperator, hand_over
 from .files import file_filter
 from .long_work import Finish, LongOperator
 
@@ -89,7 +89,7 @@ class CRANIOFACE_OT_import_ct(LongOperator):
         return importing(_request(self, "series", "threshold"), ask=self.options.is_invoke and not bpy.app.background)
 
 
-class CRANIOFACE_OT_choose_series(Operator):
+class CRANIOFACE_OT_choose_series(BaseOperator):
     bl_idname = "cranioface.choose_series"
     bl_label = "Choose a Series"
     bl_description = "Read one of the series of a scan"
@@ -106,9 +106,10 @@ class CRANIOFACE_OT_choose_series(Operator):
         self.layout.label(text="The scan has several series. Thin slices of the whole head are best.")
         self.layout.column(align=True).prop(self, "series", expand=True)
 
-    def execute(self, _context: Context) -> set[Any]:
-        bpy.ops.cranioface.import_ct("INVOKE_DEFAULT", series=int(self.series), **_request(self, "threshold"))
-        return {"FINISHED"}
+    def run(self, _context: Context) -> None:
+        if not self.series:
+            raise Refusal("There is no series to choose. Import a CT scan first.")
+        hand_over(bpy.ops.cranioface.import_ct, series=int(self.series), **_request(self, "threshold"))
 
 
 def _adjustable(context: Context) -> Case:
@@ -179,7 +180,7 @@ class CRANIOFACE_OT_ask_threshold(CaseOperator):
         self.layout.prop(self, "threshold")
 
     def run(self, _context: Context) -> None:
-        bpy.ops.cranioface.threshold_ct("INVOKE_DEFAULT", **_request(self, "threshold"))
+        hand_over(bpy.ops.cranioface.threshold_ct, **_request(self, "threshold"))
 
     @classmethod
     def unregister(cls) -> None:

@@ -15,7 +15,7 @@ from ..scene.case import UNIT_NAMES, Case, active_case, case_frame, cases, requi
 from ..scene.objects import alive, mesh_of, relative, world_of
 from ..scene.publish.sources import stamp
 from . import ct
-from .base import BaseOperator, CaseOperator
+from .base import BaseOperator, CaseOperator, hand_over
 from .files import FileChooser, mesh_filter
 
 if TYPE_CHECKING:
@@ -118,7 +118,10 @@ class CRANIOFACE_OT_import_skull(MeshChooser):
 
     def execute(self, context: Context) -> set[Any]:
         if self.options.is_invoke and (request := self._ct_request()):
-            bpy.ops.cranioface.import_ct("INVOKE_DEFAULT", **request)
+            try:
+                hand_over(bpy.ops.cranioface.import_ct, **request)
+            except Refusal as refusal:
+                return self.refuse(refusal)
             return {"CANCELLED"}  # the undo step is that operator's
         return super().execute(context)
 

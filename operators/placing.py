@@ -15,7 +15,7 @@ from ..scene.markers import show_markers
 from ..scene.objects import world_of
 from ..scene.skull import is_untouched, take_as_shown
 from . import viewport
-from .base import SubjectOperator, leave_mode
+from .base import SubjectOperator, hand_over, leave_mode
 from .landmarks import landmark_argument
 
 KEYS_HINT = "Click: place    Drag: move    S: skip    M: mirror    X: remove    Up, Down: choose    Esc: done"
@@ -127,10 +127,7 @@ class CRANIOFACE_OT_place_landmark(SubjectOperator):
             case.landmark_index = (case.landmark_index + _KEY_STEPS[event.type]) % len(case.landmarks)
         elif event.type in _KEY_OPERATORS:
             operator = getattr(bpy.ops.cranioface, _KEY_OPERATORS[event.type])
-            try:
-                operator()
-            except RuntimeError as error:  # how bpy.ops hands on an operator's report
-                raise Refusal(str(error).removeprefix("Error: ").strip()) from error
+            hand_over(operator, "EXEC_DEFAULT")
             bpy.ops.ed.undo_push(message=operator.get_rna_type().name)
         else:
             return False

@@ -101,6 +101,7 @@ class Case(PropertyGroup):
     synthetic: BoolProperty(description="The skull is the bundled example, and no real person's")
     is_scan: BoolProperty(description="`skull` is a face scan, and the landmarks are those of the skin")
     detected: BoolProperty(description="Landmarks have been detected at least once")
+    detected_mm: FloatProperty(description="`mm_per_unit` at the last detection")
     skull: PointerProperty(type=Object)
     jaw: PointerProperty(type=Object)
     jaw_frame: PointerProperty(type=Object)

@@ -17,6 +17,9 @@ from .objects import alive
 if TYPE_CHECKING:
     from ..engine.geometry.mesh import Mesh
 
+# The detector's rules are in millimetres, so points found at a size that was further off than this are found again.
+SAME_SIZE = 0.005
+
 
 @dataclass(frozen=True, eq=False)
 class Search:
@@ -30,10 +33,13 @@ class Search:
 
 
 def is_due(case: Case) -> bool:
-    """Whether a face needs a detection first: there are too few landmarks, or a jaw was added since the last one."""
+    """Whether a face needs a detection first: there are too few landmarks, or a jaw or another size since the last."""
     from ..engine.anatomy.on_bone import bone_only
     from ..engine.fit.checks import MIN_LANDMARKS
 
+    resized = case.detected_mm and abs(case.mm_per_unit / case.detected_mm - 1) > SAME_SIZE
+    if resized and any(row.source == "DETECTED" for row in placed_rows(case)):
+        return True
     bare_jaw = alive(case.jaw) and not any(row.on_jaw for row in placed_rows(case))
     if case.detected and bare_jaw and any(row.state == "OPEN" and site_of(row.name).on_jaw for row in case.landmarks):
         return True
@@ -83,7 +89,7 @@ def take_in(context: Context, case: Case, found: Search) -> None:
         if row.state == "OPEN" and row.name in found.detection.absent:
             row.state, row.reason = "ABSENT", found.detection.absent[row.name]
     landmarks.put_all(case, found.new, "DETECTED")
-    case.detected = True
+    case.detected, case.detected_mm = True, case.mm_per_unit
     if first:
         skull.level(case, found.detection.to_head)
         view.look_from_front(context, case)

@@ -9,6 +9,7 @@ from ..formats.lab_folder import read_lab
 from ..formats.model_origin import origin_of
 from ..formats.output import write_text
 from ..model.atlas import default_atlas
+from ..model.file import read_model
 from .gather import gather
 from .places import report_beside, work_beside
 from .pool import check_enough, pool
@@ -33,6 +34,8 @@ def train(folder: Path, output: Path, options: Options) -> Steps[list[str]]:
     output = output.resolve()
     if output.exists() and origin_of(output) is None:
         raise Refusal(f"{output} exists and is not a face model, so it is not overwritten. Name a new file.")
+    if output.exists():
+        read_model(output)  # refuses a newer release's
     if len(options.credit) > MOST_CREDIT:
         raise Refusal(f"The credit is longer than {MOST_CREDIT} characters. Shorten it.")
     lab, atlas, work = read_lab(folder), default_atlas(), work_beside(output)

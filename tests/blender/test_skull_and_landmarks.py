@@ -15,7 +15,7 @@ from cranioface.engine.base import Refusal
 from cranioface.engine.example import example_landmarks, example_skull
 from cranioface.engine.formats.landmark_files import read_landmarks, write_landmarks
 from cranioface.engine.formats.mesh_files import read_mesh, write_ply
-from cranioface.engine.geometry.mesh import Mesh, cleaned
+from cranioface.engine.geometry.mesh import Mesh
 from cranioface.engine.geometry.rigid import transformed
 from cranioface.scene import picking
 from cranioface.scene.case import active_case, bone_mesh, case_frame, case_landmarks
