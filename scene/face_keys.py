@@ -32,7 +32,11 @@ def set_points(key: bpy.types.ShapeKey, values: Floats) -> None:
 
 
 def checksum(key: bpy.types.ShapeKey) -> str:
-    return f"{zlib.crc32(points(key).tobytes()):08x}"
+    return _checksum_of(points(key))
+
+
+def _checksum_of(values: Floats) -> str:
+    return f"{zlib.crc32(values.data):08x}"
 
 
 def is_face(candidate: bpy.types.Object | None) -> bool:
@@ -132,9 +136,10 @@ def write(skin: bpy.types.Object, face: Floats, changes: dict[str, Floats]) -> N
     checksums = {keys.reference_key.name: checksum(keys.reference_key)}
     for name, change in {FIT: face - basis, **changes}.items():
         key = keys.key_blocks.get(name) or _added(skin, name, 0.0)
-        set_points(key, basis + change)
+        values = np.ascontiguousarray(basis + change, np.float32)
+        set_points(key, values)
         key.relative_key, key.vertex_group, key.mute, key.lock_shape = keys.reference_key, "", False, True
-        checksums[name] = checksum(key)
+        checksums[name] = _checksum_of(values)
     keys.key_blocks[FIT].value = 1.0
     skin[_CHECKSUMS] = checksums
     skin.show_only_shape_key = False

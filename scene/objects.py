@@ -82,9 +82,14 @@ def mesh_of(obj: Object, matrix: Floats) -> "Mesh":
     shaped = obj.modifiers or obj.data.shape_keys
     data = obj.evaluated_get(bpy.context.evaluated_depsgraph_get()).data if shaped else obj.data
     vertices = np.empty((len(data.vertices), 3), np.float32)
-    data.vertices.foreach_get("co", vertices.ravel())
-    triangles = np.empty((len(data.loop_triangles), 3), np.int32)
-    data.loop_triangles.foreach_get("vertices", triangles.ravel())
+    if len(vertices):  # attributes are copied whole, where `vertices` and `loop_triangles` go item by item
+        data.attributes["position"].data.foreach_get("vector", vertices.ravel())
+    if len(data.loops) == 3 * len(data.polygons) > 0:
+        triangles = np.empty((len(data.polygons), 3), np.int32)
+        data.attributes[".corner_vert"].data.foreach_get("value", triangles.ravel())
+    else:
+        triangles = np.empty((len(data.loop_triangles), 3), np.int32)
+        data.loop_triangles.foreach_get("vertices", triangles.ravel())
     return Mesh(vertices.astype(float), triangles.astype(np.int64)).placed(matrix)
 
 

@@ -8,12 +8,13 @@ from scipy.spatial import KDTree
 
 from ..anatomy.landmarks import Landmarks
 from ..base import Bools, Floats, Ints
-from ..fit.prepared import prepared
+from ..fit.prepared import PreparedSkull, prepared
 from ..fit.provenance import ESTIMATED, MIRRORED, OBSERVED
 from ..fit.result import WholeBone
 from ..geometry.mesh import Mesh
 from ..geometry.rigid import transformed
 from ..geometry.spline import Spline
+from ..memory import remembered
 from ..model.atlas import Atlas
 from ..model.face_model import FaceModel
 from .template import knots, places, template
@@ -34,7 +35,11 @@ def restored_bone(skull: Mesh, bone: WholeBone | None, model: FaceModel) -> Rest
     """What the fit took the missing bone to be. None if no bone is missing, or the method matched none."""
     if bone is None or model.link is None:
         return None
-    atlas = model.link.atlas
+    return _restored(prepared(skull), bone, model.link.atlas)
+
+
+@remembered(1)
+def _restored(skull: PreparedSkull, bone: WholeBone, atlas: Atlas) -> RestoredBone | None:
     if not (lost := (bone.provenance != OBSERVED) & ~atlas.on_teeth).any():
         return None
     source, whole = places(atlas), template()
@@ -55,7 +60,7 @@ def restored_bone(skull: Mesh, bone: WholeBone | None, model: FaceModel) -> Rest
 
     vertices = part.vertices.copy()
     vertices[rows] = transformed(_warped(vertices[rows], jaw[rows] > 0.5, bone, atlas), np.linalg.inv(bone.to_head))
-    own = KDTree(prepared(skull).samples, balanced_tree=False, compact_nodes=False)
+    own = KDTree(skull.samples, balanced_tree=False, compact_nodes=False)
     clear = np.zeros(len(vertices), bool)
     clear[rows] = own.query(vertices[rows], distance_upper_bound=CLEAR_MM + bone.swelling_mm)[0] == np.inf
     # Teeth that neither side has are not made up.

@@ -6,12 +6,12 @@ from ..anatomy.landmarks import Landmarks
 from ..anatomy.size import EXTENT_MM, MM_PER_UNIT, SIZE_RATIO, check_extent, check_ratio, extent
 from ..base import Refusal, Steps, during
 from ..geometry.mesh import Mesh, cleaned
-from ..geometry.outer import outer_surface, own_frame
+from ..geometry.outer import own_frame
 from ..geometry.rigid import align, scale_of
 from ..model.atlas import Atlas, default_atlas
 from .classifier import Classifiers
 from .detection import Detection
-from .skull_fit import Bone, BoneMatch, fit_atlas
+from .skull_fit import Bone, BoneMatch, fit_atlas, outer_bone
 from .skull_landmarks import read_landmarks_off
 from .skull_pose import default_classifiers, find_poses, pose_from
 from .skull_verdict import objection
@@ -72,7 +72,7 @@ def _search(
 ) -> Steps[tuple[Bone, BoneMatch] | str]:
     """The atlas on the bone, or why this is no skull."""
     yield 0.0, "Finding the outer bone"
-    bone = Bone(*outer_surface(mesh_mm))
+    bone = outer_bone(mesh_mm)
     poses = yield from during(0.1, 0.4, find_poses(atlas, classifiers, bone))
     if len(held) >= 3 and np.linalg.svd(held.points - held.points.mean(axis=0), compute_uv=False)[1] > 15:
         poses.insert(0, pose_from(atlas, held))

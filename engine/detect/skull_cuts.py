@@ -7,7 +7,7 @@ from scipy.spatial import ConvexHull
 
 from ..base import Bools, Floats
 from ..geometry.cloud import Cloud
-from ..geometry.mesh import Mesh, unit
+from ..geometry.mesh import Mesh, blocks, unit
 from ..geometry.rigid import transformed
 
 DIRECTION_BINS = 20  # per unit of a normal's component
@@ -87,13 +87,15 @@ def _flattest_directions(fine: Cloud, hull: Floats, to_head: Floats) -> Iterator
     directions = unit(np.column_stack([np.bincount(cell, each) for each in fine.normals.T]))
     common = np.flatnonzero(np.bincount(cell) >= LEAST_POINTS)
     farthest = np.full(len(directions), np.inf)
-    farthest[common] = (directions[common].astype(np.float32) @ hull.T.astype(np.float32)).max(axis=1)
-    outermost = np.einsum("ij,ij->i", fine.points, directions[cell]) > farthest[cell] - SLAB_MM
+    corners = hull.T.astype(np.float32)
+    for block in blocks(len(common), 256):
+        farthest[common[block]] = (directions[common[block]].astype(np.float32) @ corners).max(axis=1)
+    outermost = np.einsum("ij,ij->i", fine.points, directions.take(cell, axis=0)) > farthest[cell] - SLAB_MM
     counts = np.bincount(cell[outermost], minlength=len(directions))
     common = common[np.argsort(-counts[common], kind="stable")]
     common = common[counts[common] >= LEAST_POINTS]
     sides = (directions[common] @ np.vstack([to_head[:3, :3], -to_head[:3, :3]]).T).argmax(axis=1)
+    outer = fine.normals.compress(outermost, axis=0)
     for side in range(6):
         for seed in common[sides == side][:PLANES_PER_SIDE]:
-            near = outermost & (fine.normals @ directions[seed] > PARALLEL_COSINE)
-            yield unit(np.median(fine.normals[near], axis=0))
+            yield unit(np.median(outer[outer @ directions[seed] > PARALLEL_COSINE], axis=0))

@@ -12,9 +12,11 @@ from ..anatomy.landmarks import Landmarks
 from ..anatomy.precision import along_sd_mm
 from ..base import Bools, Floats, Ints, Steps
 from ..geometry.cloud import Cloud
-from ..geometry.mesh import unit
+from ..geometry.mesh import Mesh, unit
+from ..geometry.outer import outer_surface
 from ..geometry.rigid import align, motion, transformed
 from ..geometry.smooth_modes import rigid_modes
+from ..memory import remembered
 from ..model.atlas import Atlas, jaw_opening
 from .skull_cuts import on_lids
 
@@ -59,6 +61,16 @@ class Bone:
     def nearest(self, cloud: Cloud, reach: float) -> tuple[Floats, Ints]:
         """For each oriented point, the distance to its match and the match's row. Beyond `reach`, inf and row 0."""
         return _query(self._tree, cloud, reach)
+
+
+def outer_bone(mesh_mm: Mesh) -> Bone:
+    """Detection and the fit after it get the same one."""
+    return _outer_bone(mesh_mm.vertices, mesh_mm.triangles)
+
+
+@remembered(1)
+def _outer_bone(vertices: Floats, triangles: Ints) -> Bone:
+    return Bone(*outer_surface(Mesh(vertices, triangles)))
 
 
 def fit_atlas(atlas: Atlas, bone: Bone, to_head: Floats, known: Landmarks | None = None) -> Steps[BoneMatch]:

@@ -6,6 +6,7 @@ from scipy.spatial import KDTree
 
 from ..base import Floats, Ints
 from ..geometry.field import covariance
+from ..memory import remembered
 from ..model.atlas import JAW_APART_MM, Atlas
 
 # How one skull's surface strays from what the rest of it suggests: (length, sd) in mm.
@@ -36,6 +37,7 @@ def mirrored(atlas: Atlas, points: Floats, present: Floats) -> Floats:
     return result
 
 
+@remembered(1)
 def missing_variance(atlas: Atlas, present: Floats, skin: Floats) -> Floats:
     """The variance (n,) that missing bone adds at points of the average skin (n, 3). Zero for a whole skull."""
     rows = np.flatnonzero(~atlas.on_teeth[: atlas.surface_size])[::STRIDE]

@@ -1,21 +1,22 @@
 """A skull with all that a fit works out from its mesh alone. The last one is kept, so that a refit is quick."""
 
-import hashlib
-from functools import cached_property
+from collections.abc import Hashable
+from functools import cached_property, lru_cache
 
 import numpy as np
 
 from ..anatomy.landmarks import Landmarks
 from ..anatomy.size import check_extent
 from ..base import Floats, Steps, finished
-from ..detect.skull_fit import Bone, fit_atlas
+from ..detect.skull_fit import Bone, fit_atlas, outer_bone
 from ..detect.skull_pose import pose_from
 from ..detect.skull_verdict import objection
 from ..detect.terraces import swelling_mm
 from ..geometry.mesh import Mesh, cleaned
-from ..geometry.outer import outer_surface, own_frame
+from ..geometry.outer import own_frame
 from ..geometry.rigid import transformed
 from ..geometry.surface import Surface
+from ..memory import key_of
 from ..model.atlas import Atlas
 from .clearance import BONE_SAMPLES
 from .missing import mirrored
@@ -44,7 +45,7 @@ class PreparedSkull:
     @cached_property
     def _outer(self) -> tuple[Floats, Bone]:
         frame = own_frame(self.mesh)
-        return frame, Bone(*outer_surface(self.mesh.transformed(frame)))
+        return frame, outer_bone(self.mesh.transformed(frame))
 
     def whole_bone(self, atlas: Atlas, landmarks: Landmarks) -> WholeBone | None:
         return finished(self.matching(atlas, landmarks))
@@ -85,13 +86,16 @@ def _agrees(atlas: Atlas, bone: WholeBone, landmarks: Landmarks) -> bool:
     return all(np.median(part) < AGREEING_MM for part in parts if len(part) >= 3)
 
 
-_last: dict[bytes, PreparedSkull] = {}
+_last: dict[Hashable, PreparedSkull] = {}
+
+
+@lru_cache(maxsize=1)  # one fit asks several times, and need not hash the mesh for each
+def _content(mesh: Mesh) -> Hashable:
+    return key_of(mesh.vertices), key_of(mesh.triangles)
 
 
 def prepared(mesh_mm: Mesh) -> PreparedSkull:
-    digest = hashlib.sha1(np.ascontiguousarray(mesh_mm.vertices).data, usedforsecurity=False)
-    digest.update(np.ascontiguousarray(mesh_mm.triangles).data)
-    if (key := digest.digest()) not in _last:
+    if (key := _content(mesh_mm)) not in _last:
         _last.clear()
         _last[key] = PreparedSkull(mesh_mm)
     return _last[key]

@@ -8,6 +8,7 @@ from scipy.spatial import KDTree
 
 from ..base import Floats, Ints
 from ..geometry.cloud import Cloud
+from ..memory import remembered
 from ..model.atlas import JAW_APART_MM, Atlas
 
 OBSERVED, MIRRORED, ESTIMATED = 0, 1, 2
@@ -31,6 +32,7 @@ def of_bone(atlas: Atlas, present: Floats) -> Ints:
     return np.select([present >= 0.5, present[atlas.mirror] >= 0.5], [OBSERVED, MIRRORED], ESTIMATED)
 
 
+@remembered(1)
 def of_skin(atlas: Atlas, bone: Ints, skin: Floats) -> Ints:
     """For points (n, 3) of the average skin, what most of the bone under each is."""
     rows = np.flatnonzero(~atlas.on_teeth[: atlas.surface_size])[::3]

@@ -4,6 +4,7 @@ import numpy as np
 
 from ..base import Floats, Ints
 from ..geometry.spline import Spline
+from ..memory import remembered
 from ..model.face_model import EYE_CENTRES, FaceModel
 from ..model.gaussian import posterior, principal_axes
 from .evidence import ROUGHNESS_MM, STRETCH_SD, Evidence
@@ -35,6 +36,7 @@ def at_fixed_profile(model: FaceModel, spread: Floats) -> Floats:
     return spread @ posterior(properties, np.zeros(3), np.zeros(3))[1]
 
 
+@remembered(1)
 def mode_shapes(model: FaceModel, spread: Floats, held: Ints | None) -> tuple[Shape, ...]:
     """The largest changes of the face within `spread` that leave BMI, age and sex alone.
 
@@ -47,6 +49,7 @@ def mode_shapes(model: FaceModel, spread: Floats, held: Ints | None) -> tuple[Sh
     return _shapes(model, _mixed(changes, axes))
 
 
+@remembered(1)
 def property_shapes(model: FaceModel, held: Ints) -> tuple[Shape, ...]:
     """The change for one more unit of BMI, age and sex, with the points `held` staying where they are."""
     return _shapes(model, held_changes(model, model.property_vectors(), held))
@@ -56,6 +59,7 @@ def _mixed(changes: Floats, mixture: Floats) -> Floats:
     return (changes.reshape(-1, changes.shape[2]) @ mixture.astype(changes.dtype)).reshape(len(changes), 3, -1)
 
 
+@remembered(3)  # as many as one fit has
 def held_changes(model: FaceModel, coefficients: Floats, held: Ints | None) -> Floats:
     """(p, 3, m): how each column of coefficients moves the points, once the spline has put `held` back."""
     changes = _mixed(model.mode_points, coefficients)

@@ -25,7 +25,8 @@ class Cloud:
         return KDTree(self.points, balanced_tree=False, compact_nodes=False)
 
     def part(self, keep: Bools | Ints) -> "Cloud":
-        return Cloud(self.points[keep], self.normals[keep])
+        rows = np.flatnonzero(keep) if keep.dtype == bool else keep
+        return Cloud(self.points.take(rows, axis=0), self.normals.take(rows, axis=0))
 
     def transformed(self, matrix: Floats) -> "Cloud":
         """The cloud moved by a similarity."""
@@ -44,7 +45,7 @@ class Cloud:
     def neighbourhoods(self, radius: float) -> sparse.csr_array:
         """(n, n) weights that fade to zero at `radius`. Each row sums to 1."""
         pairs = self.tree.query_pairs(radius, output_type="ndarray")
-        squares = ((self.points[pairs[:, 0]] - self.points[pairs[:, 1]]) ** 2).sum(axis=1)
+        squares = sum((axis.take(pairs[:, 0]) - axis.take(pairs[:, 1])) ** 2 for axis in self.points.T)
         half = sparse.csr_array((1 - squares / radius**2, tuple(pairs.T)), shape=(len(self), len(self)))
         weights = half + half.T + sparse.eye_array(len(self))
         return sparse.csr_array(sparse.diags_array(1 / weights.sum(axis=1)) @ weights)

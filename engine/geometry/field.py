@@ -6,17 +6,21 @@ import numpy as np
 from scipy.spatial.distance import cdist
 
 from ..base import Floats
+from .mesh import blocks
+
+PAIRS_AT_ONCE = 16_000
 
 Scales = Sequence[tuple[float, float]]  # pairs of length and standard deviation
 
 
 def covariance(a: Floats, b: Floats, scales: Scales) -> Floats:
     """(len(a), len(b)): a sum of Gaussian kernels."""
-    squares = cdist(a, b, "sqeuclidean").astype(np.float32)
-    total = np.zeros_like(squares)
-    for length, sd in scales:
-        # The floor keeps denormal numbers, which are slow, out of every product that follows.
-        total += np.float32(sd**2) * np.exp(np.maximum(squares / np.float32(-(length**2)), -25))
+    total = np.zeros((len(a), len(b)), np.float32)
+    for block in blocks(len(a), 1 + PAIRS_AT_ONCE // max(len(b), 1)):
+        squares = cdist(a[block], b, "sqeuclidean").astype(np.float32)
+        for length, sd in scales:
+            # The floor keeps denormal numbers, which are slow, out of every product that follows.
+            total[block] += np.float32(sd**2) * np.exp(np.maximum(squares / np.float32(-(length**2)), -25))
     return total
 
 

@@ -1,5 +1,6 @@
 """Triangle meshes as plain arrays."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -10,9 +11,19 @@ from ..base import Bools, Floats, Ints, Refusal
 from .rigid import transformed
 
 
+def blocks(count: int, size: int = 4096) -> Iterator[slice]:
+    """Slices over `count` rows. Work on a block stays in the processor's cache, and takes no fresh memory."""
+    return (slice(start, start + size) for start in range(0, count, size))
+
+
+def lengths(vectors: Floats) -> Floats:
+    """Along the last axis. `np.linalg.norm` takes several times as long over so short an axis."""
+    return np.sqrt(np.einsum("...i,...i->...", vectors, vectors))
+
+
 def unit(vectors: Floats) -> Floats:
     """Vectors scaled to length 1 along the last axis; zero vectors stay zero."""
-    return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-30)
+    return vectors / np.maximum(lengths(vectors), 1e-30)[..., None]
 
 
 def triangulated(quads: Ints) -> Ints:
@@ -28,12 +39,15 @@ class Mesh:
     @cached_property
     def area_vectors(self) -> Floats:
         """Each triangle's normal times its area, (m, 3)."""
-        a, b, c = (self.vertices[corner] for corner in self.triangles.T)
-        return np.cross(b - a, c - a) / 2
+        vectors = np.empty((len(self.triangles), 3), np.result_type(self.vertices, 0.5))
+        for block in blocks(len(vectors)):
+            a, b, c = self.vertices.take(self.triangles[block].T, axis=0)
+            vectors[block] = np.cross(b - a, c - a) / 2
+        return vectors
 
     @cached_property
     def areas(self) -> Floats:
-        return np.linalg.norm(self.area_vectors, axis=1)
+        return lengths(self.area_vectors)
 
     @cached_property
     def vertex_normals(self) -> Floats:
@@ -73,10 +87,10 @@ class Mesh:
 
     def part(self, keep: Bools) -> "Mesh":
         """The chosen triangles and the vertices they use, in their old order."""
-        triangles = self.triangles[keep]
+        triangles = self.triangles if keep.all() else self.triangles.compress(keep, axis=0)
         used = np.zeros(len(self.vertices), bool)
         used[triangles] = True
-        return Mesh(self.vertices[used], (np.cumsum(used) - 1)[triangles])
+        return Mesh(self.vertices.compress(used, axis=0), triangles if used.all() else (np.cumsum(used) - 1)[triangles])
 
     def sample(self, count: int, seed: int = 0) -> tuple[Floats, Ints]:
         """Points spread over the surface by area, (count, 3), and the triangle of each.
@@ -86,11 +100,15 @@ class Mesh:
         random = np.random.default_rng(seed)
         total = np.cumsum(self.areas)
         chosen = np.searchsorted(total, (np.arange(count) + 0.5) * (total[-1] / count))
-        u, v = random.random((2, count, 1))
-        flip = u + v > 1
-        u, v = np.where(flip, 1 - u, u), np.where(flip, 1 - v, v)
-        a, b, c = (self.vertices[corner] for corner in np.sort(self.triangles[chosen], axis=1).T)
-        return a + u * (b - a) + v * (c - a), chosen
+        shares, points = random.random((2, count, 1)), np.empty((count, 3))
+        for block in blocks(count):
+            u, v = shares[:, block]
+            flip = u + v > 1
+            i, j, k = self.triangles.take(chosen[block], axis=0).T
+            low, high = np.minimum(np.minimum(i, j), k), np.maximum(np.maximum(i, j), k)
+            a, b, c = self.vertices.take([low, i + j + k - low - high, high], axis=0)
+            points[block] = a + np.abs(flip - u) * (b - a) + np.abs(flip - v) * (c - a)
+        return points, chosen
 
 
 def joined(*meshes: Mesh) -> Mesh:
@@ -112,11 +130,12 @@ def cleaned(mesh: Mesh, what: str = "The mesh") -> Mesh:
         raise Refusal(f"{what} is empty: it has no faces. Export it as a surface, not as points or lines.")
     if triangles.min() < 0 or triangles.max() >= len(vertices):
         raise Refusal(f"{what} is broken: its faces refer to vertices that it does not have. Export it again.")
-    finite = np.isfinite(vertices).all(axis=1)
-    readable = finite[triangles].all(axis=1)
+    whole, readable = Mesh(vertices, triangles), np.ones(len(triangles), bool)
+    if not np.isfinite(vertices).all():
+        finite = np.isfinite(vertices).all(axis=1)
+        whole, readable = Mesh(np.where(finite[:, None], vertices, 0.0), triangles), finite[triangles].all(axis=1)
     if readable.mean() < 0.5:
         raise Refusal(f"{what} is broken: most of its coordinates are not numbers. Export it again.")
-    whole = Mesh(np.where(finite[:, None], vertices, 0.0), triangles)
     keep = readable & (whole.areas > 0)
     if not keep.any():
         raise Refusal(f"{what} is broken: none of its faces has any area. Export it again.")

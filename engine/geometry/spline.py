@@ -6,6 +6,8 @@ import numpy as np
 from scipy.spatial.distance import cdist
 
 from ..base import Floats
+from .field import PAIRS_AT_ONCE
+from .mesh import blocks
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,7 +41,9 @@ class Spline:
 
     def displacement(self, points: Floats) -> Floats:
         linear = (points - self.source.mean(axis=0)) @ self.affine[:3] + self.affine[3]
-        return linear - cdist(points, self.source) @ self.weights
+        for block in blocks(len(points), 1 + PAIRS_AT_ONCE // len(self.source)):
+            linear[block] -= cdist(points[block], self.source) @ self.weights
+        return linear
 
     def warp(self, points: Floats) -> Floats:
         return points + self.displacement(points)

@@ -25,7 +25,9 @@ def catmull_clark(quads: Ints) -> tuple[sparse.csr_array, Ints]:
     """
     count = int(quads.max()) + 1
     sides = np.sort(np.stack([quads, np.roll(quads, -1, axis=1)], axis=2).reshape(-1, 2), axis=1)
-    edges, edge_of_side, uses = np.unique(sides, axis=0, return_inverse=True, return_counts=True)
+    codes = sides[:, 0].astype(np.int64) * count + sides[:, 1]
+    _, first, edge_of_side, uses = np.unique(codes, return_index=True, return_inverse=True, return_counts=True)
+    edges = sides[first]
     quad_edges = edge_of_side.reshape(-1, 4)
     corners, ends, rims = _rows(quads, count), _rows(edges, count), _rows(quad_edges, len(edges))
     centres, middles = corners / 4, ends / 2

@@ -117,8 +117,9 @@ class FaceModel:
         """A landmark of the skin, or an eye's centre, (3, ...), of a sample's points (p, 3, ...)."""
         if name in EYE_CENTRES:
             return points[self.index([name])[0]]
-        row = self.topology.subdivision[[self.topology.skin_landmarks[name]]]
-        return np.tensordot(row.data, points[row.indices], 1)
+        matrix, vertex = self.topology.subdivision, self.topology.skin_landmarks[name]
+        row = slice(*matrix.indptr[vertex : vertex + 2])
+        return np.tensordot(matrix.data[row], points[matrix.indices[row]], 1)
 
     def property_rows(self, names: Iterable[str] = PROPERTIES) -> Ints:
         first = len(self.gaussian.mean) - len(PROPERTIES)

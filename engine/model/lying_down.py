@@ -1,7 +1,6 @@
 """The effect of lying down: what a model learned, or else the published depths, spread smoothly over its skin."""
 
 import numpy as np
-from scipy.interpolate import RBFInterpolator
 
 from ..anatomy.landmarks import stem_of
 from ..anatomy.posture import SUPINE_MINUS_UPRIGHT_MM
@@ -15,6 +14,8 @@ def lying_down(model: FaceModel) -> Floats:
     """How each of the model's points (p, 3) moves when the person lies down. Bone and eyes stay."""
     if model.link is not None:
         return model.link.supine
+    from scipy.interpolate import RBFInterpolator  # slow to import, and the bundled model does without
+
     skin, size = model.mean_skin, model.topology.cage_size
     over = {name: row for name, row in model.topology.skin_over.items() if stem_of(name) in SUPINE_MINUS_UPRIGHT_MM}
     rows = list(over.values())

@@ -22,7 +22,7 @@ BLENDER = {"bpy", "bpy_extras", "bmesh", "mathutils", "gpu", "gpu_extras", "blf"
 
 # A part may import its own layer and those before it. Other modules directly in engine/ belong with "engine".
 LAYERS = [
-    ("engine.base",),
+    ("engine.base", "engine.memory"),
     ("engine.geometry",),
     ("engine.anatomy",),
     ("engine.model",),
