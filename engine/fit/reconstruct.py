@@ -1,11 +1,13 @@
 """From a skull and its landmarks to a face with its sliders and error band."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from ..anatomy.landmarks import Landmarks
 from ..anatomy.on_bone import bone_only, check_on_bone
 from ..anatomy.posture import Posture
-from ..anatomy.profile import PROPERTIES, Profile
+from ..anatomy.profile import PROPERTIES, SLIDER_RANGES, Profile
 from ..base import Floats, Refusal, Steps, during, finished
 from ..geometry.mesh import Mesh
 from ..geometry.rigid import transformed
@@ -64,6 +66,7 @@ def reconstructing(
     check_on_bone(ready.surface, used)
     check_nose_tip(used, population.mean_landmarks)
     notes = _notes(given, used, ratio)
+    profile = _with_open_age(profile, population) if posture == "upright" else profile
 
     bone, under, damage = None, None, tuple[str, ...]()
     if method == "whole-bone" and population.link:
@@ -108,6 +111,13 @@ def reconstructing(
         provenance=under,
         damage=damage,
     )
+
+
+def _with_open_age(profile: Profile, model: FaceModel) -> Profile:
+    """An unknown age is any adult's. A face for release must not take its age from old training patients."""
+    ages = SLIDER_RANGES["age"]
+    old = model.gaussian.mean[model.property_rows(["age"])[0]] > np.mean(ages)
+    return replace(profile, age=ages) if profile.age is None and old else profile
 
 
 def _head(model: FaceModel, points: Floats) -> Shape:

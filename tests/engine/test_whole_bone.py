@@ -46,6 +46,10 @@ def test_the_shipped_model_has_fewer_modes_than_half_its_people():
     assert ATLAS.pooled_modes.shape[2] < 35 / 2
 
 
+def test_an_unknown_age_is_not_the_patients(whole):
+    assert whole.properties["age"] == 44
+
+
 def test_a_whole_skull_is_observed(whole):
     assert whole.method == "whole-bone"
     assert whole.damage == ()
