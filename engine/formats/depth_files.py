@@ -11,17 +11,17 @@ from .sheets import MM_PER_UNIT, Row, Sheet, read_sheet
 MOST_DEPTH_MM = 80.0
 LEAST_DEEPEST_MM = 4.0
 
-_REQUIRED = {
+REQUIRED_COLUMNS = {
     "landmark": ("landmark", "landmarkname", "name", "site", "label"),
     "depth": ("depth", "mean", "meandepth", "tissuedepth", "thickness", "fstt"),
 }
-_OPTIONAL = {
+OPTIONAL_COLUMNS = {
     "sd": ("sd", "std", "stdev", "standarddeviation"),
     "sex": ("sex", "gender"),
     "group": ("group",),
     "side": ("side",),
 }
-_SEXES = {
+SEXES = {
     **dict.fromkeys(("f", "female", "females", "woman", "women"), "female"),
     **dict.fromkeys(("m", "male", "males", "man", "men"), "male"),
     **dict.fromkeys(("", "pooled", "both", "all"), None),
@@ -35,20 +35,20 @@ _SIDES = {
 def read_depth_table(path: Path | str) -> DepthTable:
     """Rows that name no known landmark are left out and listed in `unknown_names` and `caveats`."""
     path = Path(path)
-    sheet = read_sheet(path, _REQUIRED, _OPTIONAL, ("depth", "sd"))
+    sheet = read_sheet(path, REQUIRED_COLUMNS, OPTIONAL_COLUMNS, ("depth", "sd"))
     columns: dict[Column, dict[str, Depth]] = {}
     groups: dict[str, str] = {}
     unknown: dict[str, None] = {}
     for row in sheet.rows:
         if (depth := _depth(sheet, row)) is None:
             continue
-        if (name := _name(sheet, row)) is None:
+        if (name := depth_site(sheet, row)) is None:
             unknown[row["landmark"]] = None
             continue
-        if row["sex"].casefold() not in _SEXES:
+        if row["sex"].casefold() not in SEXES:
             raise sheet.refusal(row, f"the sex {row['sex']!r} is not understood. Write female, male or nothing.")
         group = groups.setdefault(row["group"].casefold().replace(" ", "").rstrip("."), row["group"])
-        column = Column(_SEXES[row["sex"].casefold()], group)
+        column = Column(SEXES[row["sex"].casefold()], group)
         if name in columns.setdefault(column, {}):
             raise sheet.refusal(
                 row, f"{label_of(name)} is given twice. Keep one, or tell them apart with a sex, group or side column."
@@ -80,7 +80,7 @@ def _depth(sheet: Sheet, row: Row) -> Depth | None:
     return Depth(mean * MM_PER_UNIT[unit], None if sd is None else sd * MM_PER_UNIT[sheet.units.get("sd", unit)])
 
 
-def _name(sheet: Sheet, row: Row) -> str | None:
+def depth_site(sheet: Sheet, row: Row) -> str | None:
     if not row["landmark"]:
         raise sheet.refusal(row, f"the depth {row['depth']!r} has no landmark. Name it or remove the row.")
     if row["side"].casefold() not in _SIDES:

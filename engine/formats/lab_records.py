@@ -12,7 +12,7 @@ from ..anatomy.catalogue import label_of
 from ..anatomy.posture import Posture
 from ..anatomy.profile import Profile
 from ..base import Refusal
-from .depth_files import _SEXES
+from .depth_files import SEXES
 from .reading import read_text
 from .sheets import NO_VALUE
 
@@ -51,7 +51,7 @@ class Record:
 
     def state_word(self, fact: str, text: str, where: str) -> None:
         """The sex or the posture."""
-        words, advice = (_SEXES, "female or male") if fact == "sex" else (_POSTURES, "upright or supine")
+        words, advice = (SEXES, "female or male") if fact == "sex" else (_POSTURES, "upright or supine")
         if (word := text.strip().casefold()) in UNKNOWN:
             return
         if word not in words:

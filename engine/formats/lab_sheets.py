@@ -8,16 +8,16 @@ from pathlib import Path
 
 from ..anatomy.catalogue import SIDE_WORDS, catalogue, name_or_id, squashed
 from ..base import Refusal
-from .depth_files import _OPTIONAL, _REQUIRED, LEAST_DEEPEST_MM, MOST_DEPTH_MM, _name
+from .depth_files import LEAST_DEEPEST_MM, MOST_DEPTH_MM, OPTIONAL_COLUMNS, REQUIRED_COLUMNS, depth_site
 from .lab_records import UNKNOWN, Record, key_of
 from .mesh_files import MESH_SUFFIXES
 from .reading import read_text
-from .sheets import MM_PER_UNIT, Headings, Row, Sheet, _heading, parse_sheet
+from .sheets import MM_PER_UNIT, Headings, Row, Sheet, parse_sheet, plain_heading
 
 _WHO = ("subject", "case", "person", "patient", "participant", "individual", "scan", "head", "specimen", "file")
 _IDS = ("id", *(who + end for who in _WHO for end in ("", "id", "no", "number", "name", "code")))
 _FACTS = {
-    "sex": (*_OPTIONAL["sex"], "sex(m/f)", "sex(f/m)", "gender(m/f)", "gender(f/m)"),
+    "sex": (*OPTIONAL_COLUMNS["sex"], "sex(m/f)", "sex(f/m)", "gender(m/f)", "gender(f/m)"),
     "posture": ("posture", "position"),
     "age": ("age", *(form for unit in ("years", "yrs", "yr", "y") for form in (f"age{unit}", f"age({unit})"))),
     "bmi": ("bmi", "bodymassindex", "bmi(kg/m2)", "bmi(kg/m^2)", "bmikg/m2"),
@@ -30,9 +30,9 @@ _FACTS = {
 }
 _NUMBERS = ("age", "bmi", "height", "weight", "depth")
 _LONG = {
-    "landmark": tuple(heading for heading in _REQUIRED["landmark"] if heading != "name"),
-    "depth": (*_REQUIRED["depth"], "value"),
-    "side": _OPTIONAL["side"],
+    "landmark": tuple(heading for heading in REQUIRED_COLUMNS["landmark"] if heading != "name"),
+    "depth": (*REQUIRED_COLUMNS["depth"], "value"),
+    "side": OPTIONAL_COLUMNS["side"],
 }
 
 
@@ -46,10 +46,10 @@ def read_lab_sheet(path: Path, records: Mapping[str, Record], owner: Record | No
     columns = {**_FACTS, **_LONG, **sites}
     if _has(text, {"id": _IDS}):
         return _by_person(parse_sheet(text, path.name, {"id": _IDS}, columns, (*_NUMBERS, *sites)), text, records)
-    landmark = {"landmark": _REQUIRED["landmark"]}
-    if owner is not None and _has(text, _REQUIRED):
+    landmark = {"landmark": REQUIRED_COLUMNS["landmark"]}
+    if owner is not None and _has(text, REQUIRED_COLUMNS):
         with owner.reading():
-            sheet = parse_sheet(text, path.name, _REQUIRED, {"side": _LONG["side"]}, ("depth",))
+            sheet = parse_sheet(text, path.name, REQUIRED_COLUMNS, {"side": _LONG["side"]}, ("depth",))
             return _by_landmark(sheet, {"depth": owner})
         return []
     if _has(text, {"id": ("name",)}) and any(_has(text, {fact: _FACTS[fact]}) for fact in _FACTS):
@@ -58,7 +58,7 @@ def read_lab_sheet(path: Path, records: Mapping[str, Record], owner: Record | No
         cells = {cell for separator in ",;\t|" for line in text.splitlines()[:50] for cell in line.split(separator)}
         people = defaultdict(list)
         for cell in cells:
-            if key_of(heading := _heading(cell.strip(' "'))[0]) in records:
+            if key_of(heading := plain_heading(cell.strip(' "'))[0]) in records:
                 people[key_of(heading)].append(heading)
         sheet = parse_sheet(text, path.name, landmark, {"side": _LONG["side"], **people}, people)
         if found := {key: records[key] for key in people if key in sheet.headings}:
@@ -74,7 +74,7 @@ def _has(text: str, required: Headings) -> bool:
     return any(
         all(headings & {*accepted} for accepted in required.values())
         for separator in ",;\t|"
-        for headings in ({_heading(cell.strip(' "'))[0] for cell in line.split(separator)} for line in lines)
+        for headings in ({plain_heading(cell.strip(' "'))[0] for cell in line.split(separator)} for line in lines)
     )
 
 
@@ -84,7 +84,7 @@ def _site_headings() -> Headings:
     sides = [word for words in SIDE_WORDS.values() for word in words]
     headings: dict[str, set[str]] = defaultdict(set)
     for site in catalogue().values():
-        for stem in (_heading(text)[0] for text in (site.id, site.label, *site.synonyms)):
+        for stem in (plain_heading(text)[0] for text in (site.id, site.label, *site.synonyms)):
             for form in (stem, *(each for side in sides for each in (stem + side, side + stem, f"{stem}({side})"))):
                 if (name := name_or_id(form)) and form not in _IDS:
                     headings[name] |= {form, f"{form}depth", f"depth{form}"}
@@ -105,7 +105,7 @@ def _by_person(sheet: Sheet, text: str, records: Mapping[str, Record]) -> list[s
             _enter_facts(sheet, row, record)
             for name in sites:
                 _enter_depth(sheet, row, name, name, record)
-            if row["landmark"] and (site := _name(sheet, row)):
+            if row["landmark"] and (site := depth_site(sheet, row)):
                 _enter_depth(sheet, row, "depth", site, record)
             elif row["landmark"]:
                 unknown[row["landmark"]] = None
@@ -120,7 +120,7 @@ def _by_landmark(sheet: Sheet, people: Mapping[str, Record]) -> list[str]:
     _check_unit(sheet, list(people))
     unknown = []
     for row in sheet.rows:
-        if (name := _name(sheet, row)) is None:
+        if (name := depth_site(sheet, row)) is None:
             unknown.append(row["landmark"])
             continue
         for column, record in people.items():
@@ -167,7 +167,7 @@ def _check_unit(sheet: Sheet, columns: list[str]) -> None:
 
 def _unread(sheet: Sheet, text: str) -> list[str]:
     for cells in csv.reader(text.splitlines(), delimiter=sheet.separator, skipinitialspace=True):
-        headings = {cell: squashed(_heading(cell.strip())[0]) for cell in cells if cell.strip()}
+        headings = {cell: squashed(plain_heading(cell.strip())[0]) for cell in cells if cell.strip()}
         if squashed(sheet.headings["id"]) in headings.values():
             read = {squashed(heading) for heading in sheet.headings.values()}
             return [cell for cell, heading in headings.items() if heading.replace("²", "2") not in read]

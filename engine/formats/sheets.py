@@ -111,7 +111,7 @@ def parse_sheet(
     for separator in SEPARATORS:
         lines = _lines(text, name, separator, first_line)
         for number, cells in islice(lines, MOST_TITLE_ROWS + 1):
-            header = [_heading(cell) for cell in cells]
+            header = [plain_heading(cell) for cell in cells]
             found = [columns.get(heading) for heading, _ in header]
             nearest = max(nearest, required.keys() & found, key=len)
             if len(nearest) < len(required):
@@ -153,7 +153,7 @@ def tidied(cell: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", cell).split())
 
 
-def _heading(cell: str) -> tuple[str, str | None]:
+def plain_heading(cell: str) -> tuple[str, str | None]:
     """A heading without case or punctuation, and its unit: "Depth (mm)" gives ("depth", "mm")."""
     cell = cell[:100]  # longer than any heading; the pattern is slow on long text
     match = _UNIT.fullmatch(cell.casefold())

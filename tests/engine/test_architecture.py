@@ -111,3 +111,11 @@ def test_the_zip_bundles_every_dependency_but_numpy():
     bundled = names(PROJECT["project"]["optional-dependencies"]["bundled"])
     needed = names(PROJECT["project"]["dependencies"]).union(*(names(requires(name)) for name in bundled))
     assert bundled == needed - {"numpy"}
+
+
+def test_every_bundled_file_and_wheel_has_its_origin_listed():
+    data = ROOT / "engine" / "data"
+    listed = (data / "ORIGINS.md").read_text(encoding="utf-8")
+    files = [f"`{path.name}{'/' * path.is_dir()}`" for path in data.iterdir() if path.name != "ORIGINS.md"]
+    wheels = [pin.partition("==")[0] for pin in PROJECT["project"]["optional-dependencies"]["bundled"]]
+    assert [name for name in files + wheels if name not in listed] == []
