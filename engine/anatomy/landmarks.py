@@ -43,8 +43,8 @@ class Landmarks:
     def __post_init__(self) -> None:
         if twice := [name for name, count in Counter(self.names).items() if count > 1]:
             raise Refusal(f"{twice[0]} is given twice. Keep one.")
-        for name, point in zip(self.names, self.points, strict=True):
-            if not np.isfinite(point).all():
+        for name, finite in zip(self.names, np.isfinite(self.points).all(axis=-1), strict=True):
+            if not finite:
                 raise Refusal(f"A coordinate of {name} is not a number. Correct or remove that landmark.")
 
     def __len__(self) -> int:

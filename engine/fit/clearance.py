@@ -87,10 +87,10 @@ class _Grid:
         self.corner = np.floor((around.min(axis=0) - margin) / CELL_MM)
         shape = self._cells(around.max(axis=0) + margin) + 1
         cells = self._cells(bone)
-        inside = ((cells >= 0) & (cells < shape)).all(axis=1)
-        self.bone = bone[inside]
+        inside = np.logical_and.reduce([(axis >= 0) & (axis < size) for axis, size in zip(cells.T, shape, strict=True)])
+        self.bone = bone.compress(inside, axis=0)
         self.occupant = np.full(shape, -1, np.int32)
-        self.occupant[tuple(cells[inside].T)] = np.arange(inside.sum())
+        self.occupant[tuple(cells.compress(inside, axis=0).T)] = np.arange(inside.sum())
 
     def _cells(self, points: Floats) -> Ints:
         return (np.floor(points / CELL_MM) - self.corner).astype(np.int32)

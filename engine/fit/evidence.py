@@ -46,7 +46,11 @@ class Evidence:
 
     def to_head(self, points: Floats) -> Floats:
         """The rigid motion from the skull's coordinates onto a head with these points."""
-        return align(self.landmarks.points, points[self.index], 1 / (self.across_sd**2 + self.along_sd**2))
+        return self.onto(points[self.index])
+
+    def onto(self, places: Floats) -> Floats:
+        """The same, from only the head's landmarks (n, 3)."""
+        return align(self.landmarks.points, places, 1 / (self.across_sd**2 + self.along_sd**2))
 
     def _scaled(self, vectors: Floats, across: Floats, along: Floats) -> Floats:
         normal = self.outward[:, :, None] * self.outward[:, None, :]

@@ -55,7 +55,7 @@ def fit_tps_pca(model: FaceModel, evidence: Evidence, start: Floats) -> Fit:
     coefficients = start
     for _ in range(MAX_ROUNDS):
         person = mean + modes @ coefficients
-        targets = transformed(evidence.landmarks.points, evidence.to_head(model.points(coefficients)))
+        targets = transformed(evidence.landmarks.points, evidence.onto(person[:count]))
         warped = evidence.spline(person[:count], targets).warp(person[count:])
         seen = whiten(np.concatenate([targets, warped]) - mean)
         previous, coefficients = coefficients, cho_solve(normal, design.T @ seen)[: len(start)]

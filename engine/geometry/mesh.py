@@ -3,8 +3,10 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import sparse
 
 from ..base import Bools, Floats, Ints, Refusal
@@ -39,9 +41,10 @@ class Mesh:
     @cached_property
     def area_vectors(self) -> Floats:
         """Each triangle's normal times its area, (m, 3)."""
-        vectors = np.empty((len(self.triangles), 3), np.result_type(self.vertices, 0.5))
+        corners = np.ascontiguousarray(self.vertices)  # or `take` would copy them for each block
+        vectors = np.empty((len(self.triangles), 3), np.result_type(corners, 0.5))
         for block in blocks(len(vectors)):
-            a, b, c = self.vertices.take(self.triangles[block].T, axis=0)
+            a, b, c = corners.take(self.triangles[block].T, axis=0)
             vectors[block] = np.cross(b - a, c - a) / 2
         return vectors
 
@@ -83,14 +86,16 @@ class Mesh:
         return Mesh(transformed(self.vertices, matrix), triangles)
 
     def scaled(self, factor: float) -> "Mesh":
-        return Mesh(self.vertices * factor, self.triangles)
+        return self if factor == 1 else Mesh(self.vertices * factor, self.triangles)
 
     def part(self, keep: Bools) -> "Mesh":
         """The chosen triangles and the vertices they use, in their old order."""
         triangles = self.triangles if keep.all() else self.triangles.compress(keep, axis=0)
         used = np.zeros(len(self.vertices), bool)
         used[triangles] = True
-        return Mesh(self.vertices.compress(used, axis=0), triangles if used.all() else (np.cumsum(used) - 1)[triangles])
+        if keep.all() and used.all():
+            return self  # with all that it has worked out
+        return Mesh(self.vertices.compress(used, axis=0), (np.cumsum(used) - 1)[triangles])
 
     def sample(self, count: int, seed: int = 0) -> tuple[Floats, Ints]:
         """Points spread over the surface by area, (count, 3), and the triangle of each.
@@ -101,17 +106,20 @@ class Mesh:
         total = np.cumsum(self.areas)
         chosen = np.searchsorted(total, (np.arange(count) + 0.5) * (total[-1] / count))
         shares, points = random.random((2, count, 1)), np.empty((count, 3))
+        corners, triangles = np.ascontiguousarray(self.vertices), np.ascontiguousarray(self.triangles)
         for block in blocks(count):
             u, v = shares[:, block]
             flip = u + v > 1
-            i, j, k = self.triangles.take(chosen[block], axis=0).T
+            i, j, k = triangles.take(chosen[block], axis=0).T
             low, high = np.minimum(np.minimum(i, j), k), np.maximum(np.maximum(i, j), k)
-            a, b, c = self.vertices.take([low, i + j + k - low - high, high], axis=0)
+            a, b, c = corners.take([low, i + j + k - low - high, high], axis=0)
             points[block] = a + np.abs(flip - u) * (b - a) + np.abs(flip - v) * (c - a)
         return points, chosen
 
 
 def joined(*meshes: Mesh) -> Mesh:
+    if len(meshes) == 1:
+        return meshes[0]
     starts = np.cumsum([0, *(len(mesh.vertices) for mesh in meshes[:-1])])
     return Mesh(
         np.concatenate([mesh.vertices for mesh in meshes]),
@@ -119,18 +127,23 @@ def joined(*meshes: Mesh) -> Mesh:
     )
 
 
+def _rows_of_three(values: Floats | Ints, kind: type) -> NDArray[Any]:
+    array: NDArray[Any] = np.asarray(values, kind)
+    return array if array.shape[1:] == (3,) else array.reshape(-1, 3)
+
+
 def cleaned(mesh: Mesh, what: str = "The mesh") -> Mesh:
-    """A copy without loose vertices, or triangles that have no area or a non-finite corner.
+    """The mesh without loose vertices, or triangles that have no area or a non-finite corner.
 
     Refuses a mesh that has no surface, or of which most is damaged. `what` opens the message.
     """
-    vertices = np.asarray(mesh.vertices, np.float64).reshape(-1, 3)
-    triangles = np.asarray(mesh.triangles, np.int64).reshape(-1, 3)
+    vertices, triangles = _rows_of_three(mesh.vertices, np.float64), _rows_of_three(mesh.triangles, np.int64)
     if not len(triangles):
         raise Refusal(f"{what} is empty: it has no faces. Export it as a surface, not as points or lines.")
     if triangles.min() < 0 or triangles.max() >= len(vertices):
         raise Refusal(f"{what} is broken: its faces refer to vertices that it does not have. Export it again.")
-    whole, readable = Mesh(vertices, triangles), np.ones(len(triangles), bool)
+    same = vertices is mesh.vertices and triangles is mesh.triangles
+    whole, readable = mesh if same else Mesh(vertices, triangles), np.ones(len(triangles), bool)
     if not np.isfinite(vertices).all():
         finite = np.isfinite(vertices).all(axis=1)
         whole, readable = Mesh(np.where(finite[:, None], vertices, 0.0), triangles), finite[triangles].all(axis=1)

@@ -1,7 +1,7 @@
 """The atlas's jaw: its parts, and the ways in which jaws differ."""
 
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 
 import numpy as np
 
@@ -19,7 +19,15 @@ class Template:
     teeth: Bools
     condyles: tuple[Bools, Bools]  # left, right
     chin: Bools  # the lower front, which tooth loss leaves as it was
-    modes: Floats  # (n, 3, MODES), free of any rigid motion
+
+    @cached_property
+    def modes(self) -> Floats:
+        """(n, 3, MODES), free of any rigid motion."""
+        rigid = np.linalg.qr(rigid_modes(self.points).reshape(-1, 6))[0]
+        modes = default_atlas().modes[self.rows].reshape(len(rigid), -1).astype(float)
+        modes -= rigid @ (rigid.T @ modes)
+        leading = np.linalg.eigh(modes.T @ modes)[1][:, : -MODES - 1 : -1].copy()  # BLAS takes no reversed view
+        return (modes @ leading).reshape(len(self.rows), 3, MODES)
 
 
 @cache
@@ -29,15 +37,10 @@ def jaw_template() -> Template:
     points = atlas.points[rows]
     x, y, z = points.T
     condyle = (y > -27) & (z > -15)
-    rigid = np.linalg.qr(rigid_modes(points).reshape(-1, 6))[0]
-    modes = atlas.modes[rows].reshape(len(rigid), -1).astype(float)
-    modes -= rigid @ (rigid.T @ modes)
-    leading = np.linalg.eigh(modes.T @ modes)[1][:, : -MODES - 1 : -1]
     return Template(
         rows,
         points,
         atlas.on_teeth[rows],
         (condyle & (x > 0), condyle & (x < 0)),
         (np.abs(x) < 15) & (z < -82),
-        (modes @ leading).reshape(len(rows), 3, MODES),
     )

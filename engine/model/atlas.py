@@ -66,9 +66,11 @@ class Atlas:
         opening = np.cross([np.radians(OPENING_SD_DEGREES), 0, 0], self.points - HINGE) * self.on_jaw[:, None]
         lifted = np.column_stack([self.points, JAW_APART_MM * self.on_jaw])
         knots = lifted[np.random.default_rng(0).permutation(self.surface_size)[:900]]
-        smooth = smooth_modes(lifted, knots, SMOOTH_SCALES, SMOOTH_MODES, ASYMMETRY)
-        named = np.stack([SIZE_SD * self.points, opening], axis=2)
-        return np.concatenate([named, self.pooled_modes, smooth], axis=2, dtype=np.float32)
+        first = 2 + self.pooled_modes.shape[2]
+        modes = np.empty((len(self.points), 3, first + SMOOTH_MODES), np.float32)
+        modes[:, :, 0], modes[:, :, 1], modes[:, :, 2:first] = SIZE_SD * self.points, opening, self.pooled_modes
+        smooth_modes(lifted, knots, SMOOTH_SCALES, ASYMMETRY, out=modes[:, :, first:])
+        return modes
 
     def closed(self, points: Floats) -> Floats:
         """A match of the atlas with its jaw turned back to the atlas's bite. Patients often lie open-mouthed."""
