@@ -36,7 +36,7 @@ from .ct_state import CtState
 from .face_state import FaceState
 from .ignored import kept_bone, painted
 from .jaw_state import JawState
-from .objects import alive, relative
+from .objects import alive, relative, world_of
 from .publish.state import PublishState
 from .unnamed_state import UnnamedState
 
@@ -188,6 +188,11 @@ def fault_of(case: Case) -> str:
     if not alive(case.skull):
         what = "face scan" if case.is_scan else "skull"
         return f"The {what} of this case was deleted. Undo that, or import the {what} again."
+    if alive(case.jaw) and not alive(case.jaw_frame):
+        return "The empty that holds the jaw's landmarks was deleted. Undo that, or delete the jaw and add it again."
+    for obj in skull_objects(case):
+        if not abs(np.linalg.det(world_of(obj))) > 0:
+            return f'"{obj.name}" is flat: its scale is zero along an axis. Undo that, or give it a scale.'
     return ""
 
 

@@ -61,8 +61,9 @@ def enter(context: bpy.types.Context, skin: bpy.types.Object, levels: int = 0) -
 
 def _subdivide(skin: bpy.types.Object, levels: int) -> None:
     if detail_of(skin) is None:
-        skin.modifiers.new("Fine Detail", "MULTIRES")
-        skin.modifiers.move(len(skin.modifiers) - 1, 0)
+        added = skin.modifiers.new("Fine Detail", "MULTIRES")  # which Blender may put above others by itself
+        if index := skin.modifiers.find(added.name):
+            skin.modifiers.move(index, 0)
     detail = detail_of(skin)
     detail.show_viewport = True
     for _ in range(levels - detail.total_levels):

@@ -199,7 +199,7 @@ def _join(case: Case, part: str, obj: Object) -> None:
         # On an earlier jaw, since deleted, or not found for want of one.
         if row.on_jaw or (row.state == "ABSENT" and site_of(row.name).on_jaw):
             row.state, row.on_jaw = "OPEN", False
-    if case.jaw_frame is not None:
+    if alive(case.jaw_frame):
         hang(case.jaw_frame, obj, relative(case_frame(case), obj))
     else:
         case.jaw_frame = _new_frame(f"{obj.name} Frame", case_collection(case), obj, relative(case_frame(case), obj))
