@@ -17,6 +17,7 @@ from ..scene.skull import is_untouched, take_as_shown
 from . import viewport
 from .base import SubjectOperator, hand_over, leave_mode
 from .landmarks import landmark_argument
+from .reconstruct import follow_landmarks
 
 KEYS_HINT = "Click: place    Drag: move    S: skip    M: mirror    X: remove    Up, Down: choose    Esc: done"
 _KEY_OPERATORS = {"S": "skip_landmark", "M": "mirror_landmark", "X": "remove_landmark", "DEL": "remove_landmark"}
@@ -128,6 +129,7 @@ class CRANIOFACE_OT_place_landmark(SubjectOperator):
         elif event.type in _KEY_OPERATORS:
             operator = getattr(bpy.ops.cranioface, _KEY_OPERATORS[event.type])
             hand_over(operator, "EXEC_DEFAULT")
+            self._warning = follow_landmarks(case)
             bpy.ops.ed.undo_push(message=operator.get_rna_type().name)
         else:
             return False
@@ -167,6 +169,7 @@ class CRANIOFACE_OT_place_landmark(SubjectOperator):
             elif name == self._was_current:
                 landmarks.advance(case)
             landmarks.redraw(case)
+            self._warning = follow_landmarks(case)
             bpy.ops.ed.undo_push(message=f"Place {landmarks.label(case, name)}")
 
     def _draw_caption(self) -> None:

@@ -8,9 +8,9 @@ from bpy.types import Context
 
 from ..engine.anatomy.frankfort import levelling
 from ..engine.base import Refusal, Steps, during
-from ..scene import damage, detection, face_inputs, sculpt, skull
+from ..scene import damage, detection, face_inputs, face_keys, jaw, sculpt, skull
 from ..scene.case import Case, bone_mesh, case_landmarks, require_case
-from ..scene.face import show_face
+from ..scene.face import face_of, show_face
 from ..scene.landmarks import posing_landmarks
 from .face_base import ShapingOperator
 from .jaw import seating_first
@@ -91,6 +91,20 @@ class CRANIOFACE_OT_switch_modes(FitOperator):
     def steps(self, context: Context) -> Steps[Finish]:
         case = require_case(context)
         return (yield from seating_first(case, self.fit(case, not case.face.raw_modes)))
+
+
+def follow_landmarks(case: Case) -> str:
+    """Refit a face whose Live switch is on, if its landmarks have changed. Gives the reason if that is refused."""
+    if not case.face.live or (skin := face_of(case)) is None or "landmarks" not in face_inputs.changed(case):
+        return ""
+    # Only the button may set a face aside, detect landmarks or move the jaw.
+    if not face_keys.is_layered(skin) or face_keys.edited_key(skin) or detection.is_due(case) or jaw.is_due(case):
+        return "Live cannot refit this face. Press Reconstruct."
+    try:
+        bpy.ops.cranioface.reconstruct()
+    except RuntimeError as error:  # how bpy.ops hands on an operator's report
+        return str(error).removeprefix("Error: ").strip()
+    return ""
 
 
 CLASSES = (CRANIOFACE_OT_reconstruct, CRANIOFACE_OT_switch_modes)

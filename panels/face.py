@@ -58,7 +58,9 @@ class CRANIOFACE_PT_face(CasePanel):
             box = layout.box()
             box.alert = True
             paragraph(box, context, stale, "FILE_REFRESH")
-        layout.prop(state, "see_through", toggle=True, icon="XRAY")
+        row = layout.row(align=True)
+        row.prop(state, "see_through", toggle=True, icon="XRAY")
+        row.prop(state, "live", toggle=True, icon="FILE_REFRESH")
         map_button(layout, context, "ERROR", "Error Map", error_band.LEGEND)
         if not face_keys.is_layered(skin):
             _without_sliders(layout, context, skin)

@@ -74,6 +74,7 @@ class FaceState(bpy.types.PropertyGroup):
     )
     raw_modes: BoolProperty(name="Raw Modes", description="Use the model's own modes, which ignore the bone")
     all_modes: BoolProperty(name="Show All", description="List every mode, not only the largest")
+    live: BoolProperty(name="Live", description="Reconstruct again whenever Place Landmarks moves a landmark")
     see_through: BoolProperty(
         name="See Through", description="Show the bone under the skin", update=_see_through_changed
     )
