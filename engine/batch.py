@@ -50,7 +50,8 @@ def reconstruct_all(
 
 def _reconstruct(skull: str, options: dict[str, Any], folder: str, extras: dict[str, bool]) -> str:
     """In a worker. Gives the refusal, if there is one."""
-    known = {name: tuple(value) if isinstance(value, list) else value for name, value in options.pop("profile").items()}
+    known = options.pop("profile")
+    known |= {name: tuple(value) for name, value in known.items() if isinstance(value, list)}  # JSON has no tuples
     try:
         reconstruct_file(skull, Options(profile=Profile(**known), **options)).write(folder, **extras)
     except Refusal as refusal:

@@ -27,6 +27,8 @@ from .publish.case_folder import FittedCase
 from .publish.rebuild import check_files, confirm, fresh_fit, placed_bone
 from .skull_input import read_in_units, review_notes, units_of
 
+__all__ = ["Options", "Profile", "Refusal", "model_at", "rebuild_file", "reconstruct_file"]
+
 
 @dataclass(frozen=True, kw_only=True)
 class Options:

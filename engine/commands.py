@@ -48,7 +48,7 @@ def reconstruct(arguments: Namespace) -> None:
 
 def rebuild(arguments: Namespace) -> None:
     files = (arguments.record, arguments.skull, arguments.mandible, arguments.model)
-    check_folder(arguments.output, filter(None, files), report=arguments.report, stl=arguments.stl, jaw=False)
+    check_folder(arguments.output, [*filter(None, files)], report=arguments.report, stl=arguments.stl, jaw=False)
     _write(rebuild_file(*files, arguments.case, arguments.operator), arguments)
 
 

@@ -26,7 +26,9 @@ Reply = dict[str, Any]  # "result", or "failure" with the cause
 MOST_WORKERS = 4  # by default, to stay within 4 GB
 ATTEMPTS = 2
 POLL_SECONDS = 0.03
-_ONE_THREAD = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
+ONE_THREAD = dict.fromkeys(
+    ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"
+)
 # Ctrl-C reaches the whole process group, and is the parent's to handle.
 _START = """
 import importlib.util, signal, sys
@@ -55,7 +57,7 @@ class _Worker:
     def __init__(self, module: str, folder: Path) -> None:
         self._stem = folder.resolve() / f"worker-{secrets.token_hex(4)}"
         # Blender adds the bundled wheels to its own path only.
-        settings = dict.fromkeys(_ONE_THREAD, "1") | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))}
+        settings = ONE_THREAD | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))}
         with self._stem.with_suffix(".log").open("wb") as log:
             self._process = subprocess.Popen(
                 [sys.executable, "-P", "-c", _START, Path(__file__).parents[1] / "__init__.py", self._stem, module],

@@ -1,6 +1,6 @@
 """The results of a fit from files, with their report and solids, written to a folder."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -49,9 +49,10 @@ class FittedCase:
         return write_results(folder, fit, self.record, restored_bone(self.bone, fit.bone, self.model), extras)
 
 
-def check_folder(folder: Path, inputs: Iterable[Path], *, report: bool, stl: bool, jaw: bool) -> None:
+def check_folder(folder: Path, inputs: Sequence[Path], *, report: bool, stl: bool, jaw: bool) -> None:
     """Refuse a release pack, and to destroy an input or anyone's work."""
     if (folder / OVERLAY).exists():
         raise Refusal(f"{folder} is a release pack, which is never overwritten. Choose another place for -o.")
     names = [FACE, LANDMARKS, RECORD, RESTORED, *[REPORT] * report, *[HEAD, SKULL] * stl, *[SEATED_JAW] * jaw]
-    spare_inputs(inputs, [*(folder / name for name in names), *replaceable(folder, names)])
+    spare_inputs(inputs, [folder / name for name in names])
+    spare_inputs(inputs, replaceable(folder, names))

@@ -1,24 +1,19 @@
-"""The skull detector on real skulls: landmark error, invariance, refusals, time and memory. Prints Markdown."""
+"""The skull detector on real skulls: landmark error, invariance and refusals. Prints Markdown."""
 
 import argparse
-import os
-import subprocess
-import sys
 import tempfile
-import time
 from collections.abc import Iterator
 from pathlib import Path
 
 import fast_simplification
 import numpy as np
-from trimesh.remesh import subdivide
 
 from cranioface.engine.anatomy.landmarks import Landmarks
 from cranioface.engine.anatomy.size import MM_PER_UNIT
 from cranioface.engine.base import Floats, Refusal, finished
 from cranioface.engine.detect.skull import detect_skull
 from cranioface.engine.fit.reconstruct import reconstruct
-from cranioface.engine.formats.mesh_files import read_mesh, write_ply
+from cranioface.engine.formats.mesh_files import read_mesh
 from cranioface.engine.geometry.mesh import Mesh
 from cranioface.engine.geometry.rigid import transformed
 
@@ -26,7 +21,7 @@ from ..face_detector.synthetic import random_pose
 from .skull_cases import PUBLISHED, other_objects, reference, skull_files
 from .skull_sheet import contact_sheet, tile
 
-PARTS = ("errors", "invariance", "refusals", "cost")
+PARTS = ("errors", "invariance", "refusals")
 COPIED = ("chapel-hill", "arothron-human-skull", "openkbp-004")
 
 
@@ -46,16 +41,15 @@ def distances(found: Landmarks, truth: Landmarks) -> Floats:
 
 def print_errors(shared: Path, output: Path) -> None:
     header("Skull", "Reference", "Found", "Mean, mm", "Median, mm", "Missed", "On missing bone")
-    files, tiles, seconds = skull_files(shared), [], []
+    files, tiles = skull_files(shared), []
     errors: dict[str, list[float]] = {"model-labelled": [], "published": []}
     for name, path in files.items():
-        mesh, truth, start = read_mesh(path), reference(shared, name), time.process_time()
+        mesh, truth = read_mesh(path), reference(shared, name)
         try:
             found = finished(detect_skull(mesh))
         except Refusal as refusal:
             row(name, refusal)
             continue
-        seconds.append(time.process_time() - start)
         tiles.append(tile(name, mesh, found))
         if len(truth):
             kind, gaps = "published" if name in PUBLISHED else "model-labelled", distances(found.landmarks, truth)
@@ -64,14 +58,12 @@ def print_errors(shared: Path, output: Path) -> None:
             row(name, kind, len(found.landmarks), gaps.mean(), np.median(gaps), len(truth) - len(gaps), invented)
     for kind, pooled in errors.items():
         row("**All**", kind, len(pooled), np.mean(pooled), np.median(pooled), "", "")
-    print(f"\nFound {len(tiles)} of {len(files)} skulls, in {np.mean(seconds):.1f} s on average.")
+    print(f"\nFound {len(tiles)} of {len(files)} skulls.")
     contact_sheet(tiles).save(output / "skulls.png")
     print(f"The contact sheet is {output / 'skulls.png'}.")
 
 
 def remeshed(mesh: Mesh, triangles: int) -> Mesh:
-    while len(mesh.triangles) * 2 < triangles:
-        mesh = Mesh(*subdivide(mesh.vertices, mesh.triangles))
     if len(mesh.triangles) > 2 * triangles:
         return Mesh(*fast_simplification.simplify(mesh.vertices, mesh.triangles, target_count=triangles))
     return mesh
@@ -119,23 +111,6 @@ def print_refusals(shared: Path) -> None:
                 row(name, refusal)
 
 
-def print_cost(shared: Path) -> None:
-    """From file to face with the command line, in a process of its own."""
-    header("Triangles", "Processor s", "Wall s", "Peak MB")
-    mesh = read_mesh(skull_files(shared)[COPIED[0]])
-    for triangles in (20_000, 200_000, 3_000_000):
-        with tempfile.TemporaryDirectory() as folder:
-            copy, path = remeshed(mesh, triangles), Path(folder) / "skull.ply"
-            write_ply(path, copy)
-            program = "import sys; from cranioface.engine.cli import main; sys.exit(main())"
-            command, start = [sys.executable, "-c", program, "reconstruct", str(path), "-o", folder], time.monotonic()
-            with subprocess.Popen(command, stdout=subprocess.DEVNULL) as process:
-                _, status, usage = os.wait4(process.pid, 0)
-            if status:
-                raise SystemExit(f"No face from {len(copy.triangles)} triangles.")
-            row(len(copy.triangles), usage.ru_utime + usage.ru_stime, time.monotonic() - start, usage.ru_maxrss // 1024)
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("shared", nargs="?", type=Path, default=Path("../shared"), help="the folder that holds heads/")
@@ -148,7 +123,7 @@ def main() -> None:
         output = options.output or Path(tempfile.mkdtemp(prefix="cranioface-"))
         output.mkdir(parents=True, exist_ok=True)
         print_errors(options.shared, output)
-    for part, work in zip(PARTS[1:], (print_invariance, print_refusals, print_cost), strict=True):
+    for part, work in zip(PARTS[1:], (print_invariance, print_refusals), strict=True):
         if options.only in (None, part):
             work(options.shared)
 

@@ -1,0 +1,53 @@
+"""The Live switch, and what docs/scripting.md promises of Blender."""
+
+import re
+
+import numpy as np
+import pytest
+from manual import page, run_example
+
+from cranioface.engine.example import EXAMPLE_LANDMARKS, EXAMPLE_SKULL
+
+bpy = pytest.importorskip("bpy")
+
+from cranioface.operators.reconstruct import follow_landmarks  # noqa: E402
+from cranioface.scene import face_inputs, face_keys  # noqa: E402
+from cranioface.scene.case import active_case  # noqa: E402
+
+ops = bpy.ops.cranioface
+
+
+def test_the_blender_example_and_its_names():
+    face = run_example("scripting.md", 1, skull=str(EXAMPLE_SKULL), landmarks=str(EXAMPLE_LANDMARKS))["face"]
+    assert (face.shown_bmi, face.shown_age, face.shown_sex) == pytest.approx((30, 35, -1), abs=0.01)
+    operators = re.findall(r"^\| `cranioface\.(\w+)\((\w*)", page("scripting.md"), re.MULTILINE)
+    assert operators
+    for name, argument in operators:
+        assert (argument or "rna_type") in getattr(ops, name).get_rna_type().properties
+    for cell in re.findall(r"^\| (`.*?`) \|", page("scripting.md").partition("Property of")[2], re.MULTILINE):
+        assert all(hasattr(face, name) for name in re.findall(r"\w+", cell))
+
+
+def test_live_refits_only_when_it_is_on_and_nothing_would_be_set_aside():
+    ops.load_example()
+    ops.reconstruct()
+    case = active_case(bpy.context)
+    chin, before = case.landmarks["pogonion"], face_keys.mixed(case.face.skin)
+    chin.position[1] -= 2
+    assert follow_landmarks(case) == ""
+    assert face_inputs.staleness(case)
+
+    case.face.live = True
+    assert follow_landmarks(case) == face_inputs.staleness(case) == ""
+    after = face_keys.mixed(case.face.skin)
+    assert np.abs(after - before).max() > 0.2
+
+    chin.position[1] -= 40
+    assert "pogonion" in follow_landmarks(case)
+    np.testing.assert_array_equal(face_keys.mixed(case.face.skin), after)
+
+    chin.position[1] += 41
+    ops.bake_face()
+    baked = case.face.skin
+    assert "Press Reconstruct" in follow_landmarks(case)
+    assert case.face.skin == baked
