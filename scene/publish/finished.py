@@ -8,7 +8,7 @@ import numpy as np
 from bpy.types import Object
 
 from ...engine.anatomy.profile import PROPERTIES
-from ...engine.base import Floats
+from ...engine.base import Bools, Floats, Refusal
 from ...engine.fit.result import Reconstruction, Shape
 from ...engine.geometry.mesh import Mesh
 from ...engine.geometry.rigid import transformed
@@ -37,7 +37,7 @@ class Finished:
 
     def fields(self, fit: Reconstruction) -> dict[str, Any]:
         """For the case record."""
-        surface, face = self.sitter.surface, fit.topology.regions["face"] & ~fit.topology.regions["inside"]
+        surface, face = self.sitter.surface, _outer_face(fit)
         if surface is None:
             change = np.linalg.norm(self.sitter.skin - fit.face.skin, axis=1)[face]
         else:
@@ -68,10 +68,32 @@ def _evaluated(skin: Object, to_head: Floats, *, modified: bool) -> Mesh:
         return mesh_of(twin, to_head)
 
 
+def _check_fitted(skin: Object, surface: Mesh, fit: Reconstruction) -> None:
+    """Several of Blender's own commands leave the model's average head, which looks like a face and is no one's."""
+    if key := sliders.key_named(skin, face_keys.FIT):
+        if key.mute or abs(key.value - 1) > 1e-3:
+            raise Refusal(
+                f'The shape key "{key.name}" is muted or not at 1, so this is not the face of the skull. '
+                f'Set it back, and check "{face_keys.SCULPT}" too.'
+            )
+        return
+    shown, face = Surface(surface), _outer_face(fit)
+    if 2 * np.median(shown.distance(fit.average.skin[face])) < np.median(shown.distance(fit.face.skin[face])):
+        raise Refusal(
+            "This is the model's average head: remeshing or deleting the shape keys dropped the fit. "
+            "Undo that, or press Reconstruct."
+        )
+
+
+def _outer_face(fit: Reconstruction) -> Bools:
+    return fit.topology.regions["face"] & ~fit.topology.regions["inside"]
+
+
 def finished_face(case: Case, fit: Reconstruction) -> Finished:
     state, topology, layered = case.face, fit.topology, layered_face(case, fit)
     to_head = np.linalg.solve(fit.pose, relative(state.skin, case_frame(case)))
     surface = _evaluated(state.skin, to_head, modified=True)
+    _check_fitted(state.skin, surface, fit)
     same_mesh = face_keys.has_topology(state.skin, topology.quads)
     if same_mesh and len(surface.vertices) == len(fit.face.skin):
         skin, finer, how = surface.vertices, None, "The model's mesh"

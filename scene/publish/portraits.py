@@ -53,9 +53,13 @@ def taken(shoot: Shoot, yaw_degrees: float, size: tuple[int, int], quality: Qual
 
 
 def _around(value: float, step: float, limits: tuple[float, float]) -> list[float]:
-    """Three values a step apart that include `value`, shifted to stay near what the model can show."""
-    shift = int(value - step < limits[0] - 1e-3) - int(value + step > limits[1] + 1e-3)
-    return [value + step * (index + shift) for index in (-1, 0, 1)]
+    """`value` between its neighbours, or at one end where the model leaves under a third of a step beyond it."""
+    lower, higher = max(value - step, limits[0]), min(value + step, limits[1])
+    if value - lower < step / 3:
+        return [value, value + step, value + 2 * step]
+    if higher - value < step / 3:
+        return [value - 2 * step, value - step, value]
+    return [lower, value, higher]
 
 
 def rendered_files(

@@ -170,6 +170,25 @@ def test_multires_counts_at_its_render_level_and_a_remeshed_face_as_it_is(tmp_pa
     assert np.median(Surface(sitter.surface).distance(sitter.skin)) < 0.2
 
 
+def test_the_average_head_is_never_published_as_the_face(tmp_path):
+    case = fitted(tmp_path)
+    skin = case.face.skin
+    ops.sculpt()
+    bpy.ops.object.mode_set(mode="OBJECT")
+    bpy.ops.object.shape_key_clear()
+    refused('"Fit" is muted or not at 1', ops.write_pack, proof=True)
+    skin.data.shape_keys.key_blocks["Fit"].value = 1
+    skin.data.remesh_voxel_size = 2.5
+    bpy.ops.object.voxel_remesh()
+    refused("average head", ops.write_pack, proof=True)
+    assert not list(tmp_path.iterdir())
+
+
+def test_the_variants_lie_on_both_sides_where_the_model_has_room():
+    ages = [portraits._around(age, 15, (18, 70)) for age in (20, 25, 40, 60, 80)]
+    assert ages == [[20, 35, 50], [18, 25, 40], [25, 40, 55], [45, 60, 70], [50, 65, 80]]
+
+
 def test_a_stopped_or_refused_pack_leaves_nothing(tmp_path):
     case = fitted(tmp_path)
     before, steps = state(), pack.write_pack(bpy.context, case, portraits.PROOF)
