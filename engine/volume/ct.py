@@ -73,9 +73,9 @@ def read_scan(path: Path, series: int | None = None, sha256: str = "") -> Steps[
             raise Refusal("This is not the scan that the case was made from: its voxels differ. Choose that scan.")
         chosen = series or implied or (1 if len(found) == 1 else None)
         if chosen is None:
-            raise SeveralSeries([each.facts for each in found])
+            raise SeveralSeries([each.choice for each in found])
         if not 1 <= chosen <= len(found):
-            raise SeveralSeries([each.facts for each in found], f"The scan has no series {chosen}.")
+            raise SeveralSeries([each.choice for each in found], f"The scan has no series {chosen}.")
         return Scan((yield from during(0.15, 1, grid_of(found[chosen - 1]))), chosen)
 
 

@@ -40,6 +40,7 @@ def dicom_series(files: Mapping[str, Opener], chosen: str) -> Steps[tuple[list[S
     """The CT series, the one with most slices first, and the number of the one that the file `chosen` is part of."""
     stacks: dict[tuple[float, str], list[list[_Frame]]] = {}
     modalities = set()
+    patients: dict[str, tuple[str, str]] = {}  # by file; only compared with each other
     for number, name in enumerate(sorted(files)):
         yield number / len(files), "Looking through the scan"
         with discreetly(_SLICE), files[name]() as file:
@@ -47,6 +48,7 @@ def dicom_series(files: Mapping[str, Opener], chosen: str) -> Steps[tuple[list[S
                 continue
             header = pydicom.dcmread(file, stop_before_pixels=True, force=True)
             modalities.add(str(header.get("Modality", "")))
+            patients[name] = str(header.get("PatientID", "")), str(header.get("PatientName", ""))
             frames = list(_frames(header, name, files[name]))
         for frame in frames:
             kin = stacks.setdefault(frame.series, [])
@@ -59,7 +61,11 @@ def dicom_series(files: Mapping[str, Opener], chosen: str) -> Steps[tuple[list[S
     if not usable:
         raise Refusal(_why_none(modalities))
     holding = [number for number, (_, stack) in enumerate(usable, 1) if any(each.name == chosen for each in stack)]
-    return [_series(frames) for frames, _ in usable], holding[0] if len(holding) == 1 else None
+    people = list(dict.fromkeys(patients[frames[0].name] for frames, _ in usable))
+    found = [
+        _series(frames, people.index(patients[frames[0].name]) + 1 if len(people) > 1 else 0) for frames, _ in usable
+    ]
+    return found, holding[0] if len(holding) == 1 else None
 
 
 def _why_none(modalities: set[str]) -> str:
@@ -115,9 +121,9 @@ def _in_order(stack: list[_Frame]) -> list[_Frame]:
     return [min((stack[row] for row in place), key=lambda frame: frame.taken) for place in places]
 
 
-def _series(frames: list[_Frame]) -> Series:
+def _series(frames: list[_Frame], person: int) -> Series:
     origins = np.array([frame.origin for frame in frames])
-    return Series("CT", frames[0].shape, frames[0].axes, origins, partial(_slices, frames))
+    return Series("CT", frames[0].shape, frames[0].axes, origins, partial(_slices, frames), person=person)
 
 
 def _slices(frames: list[_Frame]) -> Iterator[Floats]:

@@ -28,6 +28,12 @@ class Series:
     origins: Floats  # (slices, 3): the first voxel of each, in order through the stack
     slices: Callable[[], Iterator[Floats]]  # reads them, in that order
     may_be_labels: bool = False
+    person: int = 0  # from 1, where the series beside it are not all of one person
+
+    @property
+    def choice(self) -> str:
+        """Its line in a list of series."""
+        return f"Person {self.person}, {self.facts}" if self.person else self.facts
 
     @property
     def pixel_mm(self) -> Floats:

@@ -177,6 +177,16 @@ def test_several_series_are_listed_without_names_and_scouts_and_reports_are_not(
     assert "not the scan" in refusal(folder, sha256="0" * 64)
 
 
+def test_the_list_tells_two_people_apart_without_naming_them(plain, tmp_path):
+    folder = shutil.copytree(plain[0], tmp_path / NAME)
+    write_series(folder, EVEN[::2], number=2, PatientID="another")
+    write_series(folder, EVEN[::3], number=3)
+    with pytest.raises(SeveralSeries) as caught:
+        read(folder)
+    assert [choice.split(", CT")[0] for choice in caught.value.choices] == ["Person 1", "Person 2", "Person 1"]
+    assert not leaks(str(caught.value).encode())
+
+
 @pytest.mark.parametrize("mirrored", [False, True])
 def test_nifti_keeps_left_on_the_left_even_when_sheared(tmp_path, mirrored):
     axes = TILTED * [-1 if mirrored else 1, 1, 1]
