@@ -14,6 +14,12 @@ from .progress import long_button
 class CRANIOFACE_PT_jaw(CasePanel):
     bl_label = "Jaw"
     bl_parent_id = "CRANIOFACE_PT_skull"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    def draw_header_preset(self, context: Context) -> None:
+        case = active_case(context)
+        if jaw.is_hinged(case) and case.joints.notes:
+            self.layout.label(text="See the note", icon="ERROR")
 
     def draw(self, context: Context) -> None:
         layout, case = self.layout, active_case(context)

@@ -55,11 +55,21 @@ class CRANIOFACE_MT_landmarks(Menu):
 class CRANIOFACE_PT_landmarks(BasePanel):
     bl_label = "2  Landmarks"
     bl_order = 2
+    bl_options = {"DEFAULT_CLOSED"}  # open, it pushes Reconstruct off the screen
 
     @classmethod
     def poll(cls, context: Context) -> bool:
         case = active_subject(context)
         return case is not None and not fault_of(case)
+
+    def draw_header_preset(self, context: Context) -> None:
+        case = active_subject(context)
+        if doubtful := doubtful_rows(case):
+            self.layout.label(text=f"{len(doubtful)} to review", icon="ERROR")
+        elif placed := sum(counts(case, row) for row in case.landmarks if on_surface(case, row.name)):
+            self.layout.label(text=f"{placed} placed")
+        elif not case.is_scan:
+            self.layout.label(text="Automatic")
 
     def draw(self, context: Context) -> None:
         layout, case = self.layout, active_subject(context)
