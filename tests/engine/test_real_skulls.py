@@ -52,6 +52,19 @@ def test_the_eyes_sit_in_the_orbits(cases, head):
         assert 11 < bone[f"deepest_lateral_orbital_margin_{side}"][1] - centre[1] + result.eye_radius_mm < 23
 
 
+@pytest.mark.parametrize("head", ["chapel-hill", "visible-female"])
+def test_losing_the_orbits_floor_and_inner_wall_leaves_the_eyes_in_place(cases, head):
+    skull, bone, result = cases[head]
+    middles, lost = skull.vertices[skull.triangles].mean(axis=1), np.zeros(len(skull.triangles), bool)
+    for side, centre in zip(("left", "right"), result.face.eyes, strict=True):
+        outwards, back, up = ((middles - centre) * [np.sign(centre[0]), 1, 1]).T
+        behind_rim = middles[:, 1] > max(bone[f"orbitale_{side}"][1], bone[f"dacryon_{side}"][1]) + 5
+        lost |= behind_rim & (np.hypot(outwards, up) < 26) & (back < 40) & (up < 10) & (outwards < 10)
+    assert skull.areas[lost].sum() > 2000
+    broken = reconstruct(skull.part(~lost), bone, method=result.method)
+    assert np.linalg.norm(transformed(broken.face.eyes, broken.pose) - result.face.eyes, axis=1).max() < 1
+
+
 @pytest.mark.parametrize("head", ["chapel-hill", "visible-male"])  # those with both rows of teeth
 def test_the_lips_meet_in_front_of_the_incisors(cases, head):
     _, bone, result = cases[head]

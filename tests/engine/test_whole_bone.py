@@ -14,7 +14,7 @@ from cranioface.engine.fit.outline import nose_outline
 from cranioface.engine.fit.reconstruct import reconstruct
 from cranioface.engine.fit.whole_bone import fit_whole_bone
 from cranioface.engine.formats.landmark_files import read_landmarks
-from cranioface.engine.geometry.mesh import Mesh
+from cranioface.engine.geometry.mesh import Mesh, joined
 from cranioface.engine.geometry.rigid import transformed
 from cranioface.engine.model.file import default_model, synthetic_model
 
@@ -54,6 +54,13 @@ def test_a_whole_skull_is_observed(whole):
     assert whole.method == "whole-bone"
     assert whole.damage == ()
     assert (whole.provenance[whole.topology.regions["face"]] == provenance.OBSERVED).mean() > 0.97
+
+
+@pytest.mark.parametrize(("gap_mm", "worst_mm"), [(0, 0.25), (0.5, 1)])
+def test_a_doubled_wall_gives_the_same_face(whole, gap_mm, worst_mm):
+    inner = Mesh(SKULL.vertices - gap_mm * SKULL.vertex_normals, SKULL.triangles[:, ::-1])
+    doubled = reconstruct(joined(SKULL, inner), MARKS)
+    assert np.linalg.norm(doubled.mesh().vertices - whole.mesh().vertices, axis=1).max() < worst_mm
 
 
 def test_the_modes_leave_the_bone_where_it_is(whole):

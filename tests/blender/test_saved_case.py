@@ -1,0 +1,102 @@
+"""A case of format 1 opens whole in every release, and outlasts disabling, enabling and updating the extension."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+import bpy
+import numpy as np
+import pytest
+from full_disk import contents, room_for
+from sidebar import sidebar_text
+from stored_formats import FORMAT_1, blend_contents, differences, held
+from unchanged import refused
+
+import cranioface
+from cranioface.scene import face_keys
+from cranioface.scene.case import active_case
+from cranioface.scene.face_inputs import staleness
+
+ops = bpy.ops.cranioface
+
+
+@pytest.fixture
+def case():
+    bpy.ops.wm.open_mainfile(filepath=str(FORMAT_1 / "case.blend"), use_scripts=False)
+    return active_case(bpy.context)
+
+
+def test_it_opens_whole_and_each_choice_keeps_its_number(case):
+    assert not differences(held("case.blend"), blend_contents())
+    assert not staleness(case)
+    assert "Synthetic" in sidebar_text()
+
+
+def test_the_artist_can_go_on_with_it(case):
+    skin = case.face.skin
+    ops.reconstruct()
+    assert case.face.skin == skin
+    assert (case.face.shown_bmi, case.face.shown_age) == pytest.approx((24, 55), abs=0.5)
+    assert face_keys.offsets(face_keys.sculpt_key(skin))[100:140] == pytest.approx(
+        np.tile([0, -3, 0], (40, 1)), abs=1e-3
+    )
+    ops.show_variant(name="Heavier")
+    assert case.face.shown_bmi == pytest.approx(30)
+
+
+def test_a_newer_format_is_named_and_left_alone(case):
+    case.version = 2
+    before = blend_contents()
+    assert "saved by a newer Cranioface" in sidebar_text()
+    for button in (ops.reconstruct, ops.clear_sculpt, ops.reset_sliders, ops.hide_pegs, ops.write_pack):
+        refused("newer Cranioface", button)
+    assert blend_contents() == before
+
+
+def test_saving_while_the_extension_is_disabled_loses_nothing(case, tmp_path):
+    cranioface.unregister()
+    try:
+        bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "case.blend"), relative_remap=False)
+        bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "case.blend"))
+    finally:
+        cranioface.register()
+    assert not differences(held("case.blend"), blend_contents())
+
+
+def test_an_update_while_sculpting_keeps_the_case_and_leaves_no_old_code_running():
+    """As Blender updates an extension: disable it, forget its modules, import and enable it."""
+    script = f"""
+import os, sys, bpy, cranioface
+sys.excepthook = lambda *error: (sys.__excepthook__(*error), os._exit(1))
+sys.path.insert(0, {str(Path(__file__).parents[1])!r})
+handlers = len(bpy.app.handlers.depsgraph_update_post)
+cranioface.register()
+bpy.ops.wm.open_mainfile(filepath={str(FORMAT_1 / "case.blend")!r})
+bpy.ops.cranioface.sculpt()
+cranioface.unregister()
+assert len(bpy.app.handlers.depsgraph_update_post) == handlers
+assert not [name for name in dir(bpy.types) if name.startswith("CRANIOFACE")]
+for name in [name for name in sys.modules if name.startswith("cranioface")]:
+    del sys.modules[name]
+import cranioface
+cranioface.register()
+bpy.ops.object.mode_set(mode="OBJECT")
+from stored_formats import blend_contents, differences, held
+assert not differences(held("case.blend"), blend_contents())
+assert bpy.ops.cranioface.show_variant(name="Heavier") == {{"FINISHED"}}
+os._exit(0)
+"""
+    outcome = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=False, timeout=300)
+    assert (outcome.returncode, "Traceback" in outcome.stderr) == (0, False), outcome.stderr
+
+
+def test_a_full_disk_is_a_refusal_and_leaves_nothing(case, tmp_path):
+    (tmp_path / "points.csv").write_text("old")
+    case.publish.folder = str(tmp_path)
+    ops.reconstruct()
+    before = contents(tmp_path)
+    with room_for(2000):
+        refused("Cannot write", ops.export_landmarks, filepath=str(tmp_path / "points.csv"))
+    with room_for(100_000):
+        refused("disk has room", ops.write_pack, proof=True)
+    assert contents(tmp_path) == before

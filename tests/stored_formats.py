@@ -1,0 +1,191 @@
+"""What a release reads from each kind of stored file, as plain data.
+
+Run as a script, it writes the fixtures of a new format into an empty folder, with what they hold.
+"""
+
+import json
+import os
+import sys
+from dataclasses import fields, replace
+from pathlib import Path
+
+import numpy as np
+from coarse_mesh import coarse
+
+from cranioface.engine import cli
+from cranioface.engine.example import example_landmarks, example_skull
+from cranioface.engine.formats.landmark_files import read_landmarks, write_landmarks
+from cranioface.engine.formats.mesh_files import write_ply
+from cranioface.engine.formats.recipe import Recipe, read_record
+from cranioface.engine.model.atlas import Atlas
+from cranioface.engine.model.file import read_model, synthetic_model, write_model
+from cranioface.engine.model.link import READ_STRIDE, BoneLink
+
+FORMAT_1 = Path(__file__).parent / "data" / "format-1"
+MODEL_FILES = ("model.npz", "model-with-bone.npz")
+LANDMARK_FILES = ("landmarks.csv", "landmarks.fcsv", "landmarks.mrk.json")
+
+
+def held(name):
+    return json.loads((FORMAT_1 / "contents.json").read_text(encoding="utf-8"))[name]
+
+
+def differences(then, now, place=""):
+    """Where `now` lacks or contradicts `then`. A later release may add keys."""
+    if isinstance(then, dict) and isinstance(now, dict):
+        return [line for key in then for line in differences(then[key], now.get(key, "missing"), f"{place}/{key}")]
+    if isinstance(then, list) and isinstance(now, list | tuple) and len(then) == len(now):
+        return [
+            line
+            for row, pair in enumerate(zip(then, now, strict=True))
+            for line in differences(*pair, f"{place}/{row}")
+        ]
+    same = np.isclose(then, now, 1e-5, 1e-4) if isinstance(then, float) and isinstance(now, float) else then == now
+    return [] if same else [f"{place}: {then!r} became {now!r}"]
+
+
+def digest(array):
+    """The shape, and two averages that every entry and its place count towards."""
+    values = np.asarray(array, float)
+    waves = np.sin(np.arange(values.size))
+    return [*values.shape, float(np.abs(values).mean()), float(values.ravel() @ waves / np.sqrt(values.size))]
+
+
+def model_contents(path):
+    model = read_model(path)
+    topology = model.topology
+    return {
+        "origin": model.origin,
+        "names": " ".join(model.names),
+        "eye_radius_mm": model.eye_radius_mm,
+        "mean": digest(model.gaussian.mean),
+        "modes": digest(model.gaussian.modes),
+        "quads": digest(topology.quads),
+        "skin_landmarks": dict(topology.skin_landmarks),
+        "skin_over": dict(topology.skin_over),
+        "regions": {name: digest(mask) for name, mask in topology.regions.items()},
+        "link": model.link and {"atlas": _fields(model.link.atlas)} | _fields(model.link),
+    }
+
+
+def _fields(part):
+    own = {field.name: getattr(part, field.name) for field in fields(part) if field.name != "atlas"}
+    return {name: digest(value) if isinstance(value, np.ndarray) else "".join(value) for name, value in own.items()}
+
+
+def landmark_contents(path):
+    marks = read_landmarks(path).landmarks
+    return {"names": " ".join(marks.names), "points": digest(marks.points), "confidence": digest(marks.confidence)}
+
+
+def record_contents(path):
+    return Recipe.of(read_record(path)).fields()
+
+
+def blend_contents():
+    """Of the open file: every stored property, the number of every choice, and each object as it shows."""
+    import bpy
+
+    from cranioface.scene import face_keys
+    from cranioface.scene.case import active_case, case_frame
+    from cranioface.scene.objects import mesh_of, relative
+
+    choices = {}
+
+    def plain(value):
+        if isinstance(value, bpy.types.ID):
+            return value.name
+        if isinstance(value, bpy.types.PropertyGroup):
+            own = [each for each in value.bl_rna.properties if each.identifier != "rna_type"]
+            for each in (each for each in own if each.type == "ENUM"):
+                choices[f"{type(value).__name__}.{each.identifier}"] = {i.identifier: i.value for i in each.enum_items}
+            return {each.identifier: plain(getattr(value, each.identifier)) for each in own}
+        return value if isinstance(value, str | int | float | None) else [plain(each) for each in value]
+
+    bpy.context.view_layer.update()
+    case = active_case(bpy.context)
+    shown = (case.skull, case.face.skin, case.face.eye_left, case.face.eye_right)
+    keys = case.face.skin.data.shape_keys.key_blocks
+    return {
+        "case": plain(case),
+        "choices": choices,
+        "objects": sorted(obj.name for obj in bpy.context.scene.objects),
+        "shown": {obj.name: digest(mesh_of(obj, relative(obj, case_frame(case))).vertices) for obj in shown},
+        "keys": {key.name: [key.value, *digest(face_keys.offsets(key))] for key in keys},
+    }
+
+
+def _write_blend(folder):
+    import bpy
+
+    import cranioface
+    from cranioface.scene import face_keys
+    from cranioface.scene.case import active_case
+
+    cranioface.register()
+    bpy.ops.wm.read_homefile(use_empty=True)
+    bpy.context.preferences.filepaths.save_version = 0
+    bpy.ops.wm.save_as_mainfile(filepath=str(folder / "case.blend"))
+    ops = bpy.ops.cranioface
+    ops.import_skull(filepath=str(folder / "skull.ply"))
+    ops.import_landmarks(filepath=str(folder / "landmarks.csv"))
+    ops.skip_landmark(name="inion")
+    case = active_case(bpy.context)
+    face, publish = case.face, case.publish
+    case.title, case.synthetic = "Zoë 24/117", True
+    face.sex, face.age_kind, face.bmi_kind, face.bmi = "FEMALE", "RANGE", "VALUE", 22.5
+    face.method, face.posture, face.model_path = "tps-pca", "supine", "//model.npz"
+    publish.case_name, publish.hair, publish.beard, publish.tone = "24/117", "tied", "stubble", "tan"
+    ops.show_pegs()
+    ops.reconstruct()
+    face.shown_bmi = 30
+    face.skin.data.shape_keys.key_blocks["Mode 01"].value = 0.8
+    ops.keep_variant(name="Heavier")
+    face.shown_bmi, face.shown_age = 24, 55
+    key = face_keys.sculpt_key(face.skin)
+    points = face_keys.points(key)
+    points[100:140, 1] -= 3
+    face_keys.set_points(key, points)
+    face.skin.data.update()
+    bpy.ops.wm.save_as_mainfile(filepath=str(folder / "case.blend"), compress=True)
+    return blend_contents()
+
+
+def _made_up_link(model):
+    """Random numbers in the shapes of what training learns from CT. It can be read, and fits no skull."""
+    random, marks, points = np.random.default_rng(0).normal, example_landmarks(), model.mean_points.shape
+    marks = marks.only(model.names)
+    bone = np.r_[example_skull().sample(100)[0], marks.points]
+    sides = (bone[:, 2] < -70, bone[:, 1] < -85, np.arange(len(bone))[::-1])
+    atlas = Atlas(bone, random(size=bone.shape), *sides, marks.names, random(size=(*bone.shape, 2)), "Made up")
+    shapes = [(2, 7), (1, *bone[::READ_STRIDE].shape), (1, 7), (2, *points), points, model.topology.cage_size]
+    return BoneLink(atlas, bone + 1, *(random(size=shape) for shape in shapes))
+
+
+def write(folder):
+    folder.mkdir(parents=True)
+    model = synthetic_model()
+    write_model(replace(model, gaussian=model.gaussian.principal(8)), folder / "model.npz")
+    linked = replace(model, gaussian=model.gaussian.principal(1), link=_made_up_link(model))
+    write_model(linked, folder / "model-with-bone.npz")
+    write_ply(folder / "skull.ply", coarse(example_skull(), 5))
+    marks = example_landmarks()
+    marks = marks.overridden_by(type(marks).of({"bregma": marks["bregma"]}, {"bregma": 0.75}))
+    for name in LANDMARK_FILES:
+        write_landmarks(folder / name, marks, "RAS" if name.endswith("fcsv") else "LPS")
+    files = [folder / "skull.ply", "--landmarks", folder / "landmarks.csv", "--model", folder / "model.npz"]
+    words = ["--sex", "female", "--age", "30-45", "--method", "tps-pca", "--case", "Zoë 24/117"]
+    assert cli.main(["reconstruct", *map(str, files), *words, "-o", str(folder / "out")]) == 0
+    (folder / "out" / "case.json").rename(folder / "case.json")
+    for path in (folder / "out").iterdir():
+        path.unlink()
+    (folder / "out").rmdir()
+    contents = {name: landmark_contents(folder / name) for name in LANDMARK_FILES}
+    contents |= {name: model_contents(folder / name) for name in MODEL_FILES} | {"case.blend": _write_blend(folder)}
+    (folder / "contents.json").write_text(json.dumps(contents, ensure_ascii=False) + "\n", encoding="utf-8")
+
+
+if __name__ == "__main__":
+    write(Path(sys.argv[1]).resolve())
+    sys.stdout.flush()
+    os._exit(0)  # bpy can hang while the interpreter shuts down
