@@ -102,7 +102,7 @@ def test_esc_leaves_nothing_behind(shared):
 
     button, context = Button(), Mock(screen=SimpleNamespace(areas=[]))
     assert button.invoke(context, None) == {"RUNNING_MODAL"}
-    while long_work.running_job().doing != "Matching the whole bone":  # the landmarks are found by then
+    while long_work.running_job().doing != "Fitting the face":  # the landmarks are found by then
         assert button.modal(context, SimpleNamespace(type="TIMER", value="NOTHING")) == {"RUNNING_MODAL"}
     assert button.modal(context, SimpleNamespace(type="Z", value="PRESS")) == {"RUNNING_MODAL"}
     assert button.modal(context, SimpleNamespace(type="ESC", value="PRESS")) == {"CANCELLED"}
