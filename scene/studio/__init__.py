@@ -18,11 +18,12 @@ from .stage import Quality, Stage
 class Shoot:
     def __init__(self, stage: Stage, posed: Made) -> None:
         self._stage, self._posed = stage, posed
-        self.scene = stage.scene
+        self.scene, self._nose_y = stage.scene, 0.0
 
     def pose(self, sitter: Sitter, look: Look) -> None:
         """Put this sitter in place of the last one."""
         arrays = figure(sitter, look)
+        self._nose_y = float(arrays.skin.vertices[:, 1].min())
         self._posed.remove()
         seat(self.scene, self._posed, arrays, look.colour)
         self.scene.render.image_settings.color_mode = "RGB" if look.colour else "BW"
@@ -31,7 +32,7 @@ class Shoot:
         self, path: Path, yaw_degrees: float, size: tuple[int, int] = (900, 1200), quality: Quality = "final"
     ) -> None:
         """Write a PNG. A positive yaw takes the camera round to the sitter's left."""
-        self._stage.aim(yaw_degrees, size)
+        self._stage.aim(yaw_degrees, size, self._nose_y)
         self._stage.expose(quality)
         bpy.ops.render.render(scene=self.scene.name)
         try:

@@ -16,6 +16,7 @@ Quality = Literal["final", "draft"]
 _DISTANCE_MM = 1800.0
 _FRAME_MM = (270.0, 360.0)  # the least width and height in view
 _EYE_LEVEL_MM, _MIDDLE_MM = 10.0, -24.0
+_NOSE_ROOM_MM = 20.0  # between the nose and the edge of a profile
 # Strength, angular size, degrees to the right of the camera, and degrees up: key, fill and rim.
 # They turn with the camera, so a turntable is lit alike throughout.
 _LIGHTS = ((3.8, 26, -32, 27), (0.6, 50, 38, -4), (0.9, 30, 135, 30))
@@ -35,11 +36,13 @@ class Stage:
         _backdrop(scene.world)
         _settings(scene)
 
-    def aim(self, yaw_degrees: float, size: tuple[int, int]) -> None:
+    def aim(self, yaw_degrees: float, size: tuple[int, int], nose_y: float) -> None:
+        """The camera circles the ears, or a point before them if the nose would leave the picture."""
         camera, render, yaw = self.scene.camera, self.scene.render, np.radians(yaw_degrees)
         render.resolution_x, render.resolution_y = size
         height_mm = max(_FRAME_MM[1], _FRAME_MM[0] * size[1] / size[0])
-        camera.location = (_DISTANCE_MM * np.sin(yaw), -_DISTANCE_MM * np.cos(yaw), _EYE_LEVEL_MM)
+        pivot_y = min(0.0, nose_y - _NOSE_ROOM_MM + _FRAME_MM[0] / 2)
+        camera.location = (_DISTANCE_MM * np.sin(yaw), pivot_y - _DISTANCE_MM * np.cos(yaw), _EYE_LEVEL_MM)
         camera.rotation_euler = (np.pi / 2, 0, yaw)
         camera.data.lens = camera.data.sensor_height * _DISTANCE_MM / height_mm
         camera.data.shift_y = (_MIDDLE_MM - _EYE_LEVEL_MM) / height_mm

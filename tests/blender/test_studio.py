@@ -78,3 +78,10 @@ def test_the_artists_own_render_survives(sitter, tmp_path):
     bpy.data.images["Render Result"].save_render(str(tmp_path / "own.png"))
     with Image.open(tmp_path / "own.png") as own:
         assert own.size == (10, 6)
+
+
+def test_a_long_face_keeps_its_nose_in_the_profile(sitter, tmp_path):
+    forwards = (0, -140 - sitter.skin[:, 1].min(), 0)
+    with studio(replace(sitter, skin=sitter.skin + forwards, eyes=sitter.eyes + forwards), LOOK) as shoot:
+        edge = shot(shoot, tmp_path / "profile.png", 90)[:36, 0]
+    assert edge.min() > 195  # only the backdrop
