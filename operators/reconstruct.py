@@ -8,7 +8,7 @@ from bpy.types import Context
 
 from ..engine.anatomy.frankfort import levelling
 from ..engine.base import Refusal, Steps, during
-from ..scene import damage, detection, face_inputs, face_keys, jaw, sculpt, skull
+from ..scene import damage, detection, face_inputs, face_keys, jaw, sculpt, skull, view
 from ..scene.case import Case, bone_mesh, case_landmarks, require_case
 from ..scene.face import face_of, show_face
 from ..scene.landmarks import posing_landmarks
@@ -53,6 +53,8 @@ class FitOperator(LongOperator, ShapingOperator):
                     skull.level(case, levelling(posing_landmarks(case), model.mean_landmarks))
                 except Refusal:  # the cranium's own landmarks do not settle it, but the fit has a pose
                     skull.level(case, np.linalg.inv(result.pose))
+                if found:  # detection has framed the bone, which may be only part of the head
+                    view.look_at_all(context, case, result.mesh().vertices)
             state.raw_modes = raw_modes
             warnings = show_face(case, result, face_inputs.changed(case))
             damage.store(case, result, restored, model)

@@ -14,6 +14,7 @@ from .legend import map_button
 
 class CRANIOFACE_PT_compare(FacePanel):
     bl_label = "Compare with True Face"
+    bl_order = 3
     bl_parent_id = "CRANIOFACE_PT_face"
     bl_options = {"DEFAULT_CLOSED"}
 

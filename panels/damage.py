@@ -15,6 +15,10 @@ class CRANIOFACE_PT_damage(CasePanel):
     bl_order = 4
     bl_options = {"DEFAULT_CLOSED"}
 
+    def draw_header_preset(self, context: Context) -> None:
+        if active_case(context).face.damage:
+            self.layout.label(text="Bone is missing", icon="ERROR")
+
     def draw(self, context: Context) -> None:
         layout, case = self.layout, active_case(context)
         skin = face_of(case)

@@ -95,6 +95,7 @@ class CRANIOFACE_PT_face_notes(FacePanel):
 
 class CRANIOFACE_PT_face_modes(FacePanel):
     bl_label = "Shape Modes"
+    bl_order = 1
     bl_parent_id = "CRANIOFACE_PT_face"
     bl_options = {"DEFAULT_CLOSED"}
 
@@ -117,6 +118,7 @@ class CRANIOFACE_PT_face_modes(FacePanel):
 
 class CRANIOFACE_PT_face_method(CasePanel):
     bl_label = "Method and Posture"
+    bl_order = 2
     bl_parent_id = "CRANIOFACE_PT_face"
     bl_options = {"DEFAULT_CLOSED"}
 

@@ -27,10 +27,15 @@ def make_active(context: Context, case: Case) -> None:
 
 def look_from_front(context: Context, case: Case) -> None:
     """Fill every 3D view of the window with the bone, seen along +Y."""
-    points = transformed(shown_bone(case).vertices, world_of(case_frame(case)))
+    look_at_all(context, case, shown_bone(case).vertices, ROOM)
+
+
+def look_at_all(context: Context, case: Case, points: Floats, room: float = 1.05) -> None:
+    """Fill every 3D view of the window with these points of the case's space, seen along +Y."""
+    points = transformed(points, world_of(case_frame(case)))
     low, high = points.min(axis=0), points.max(axis=0)
     size = float((high - low).max())
-    _look(context, (low + high) / 2, FRONT, ROOM * size, size)
+    _look(context, (low + high) / 2, FRONT, room * size, size)
 
 
 def look_from_side(context: Context, case: Case) -> None:
