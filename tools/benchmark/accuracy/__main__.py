@@ -19,6 +19,7 @@ from cranioface.engine.model.file import default_model
 from ...face_model import TRAINING
 from .folds import FOLDS, Fold, fold
 from .gaps import yardstick
+from .page import write_page
 from .trials import METHODS, UNTRAINED, trials
 
 DOCS = Path(__file__).parents[3] / "docs"
@@ -55,8 +56,6 @@ def main() -> None:
     results = arguments.work / "results.json"
     if not results.exists():
         results.write_text(json.dumps(measured(arguments.shared.resolve(), arguments.work), default=float))
-    from .page import write_page
-
     write_page(json.loads(results.read_text()), DOCS)
 
 

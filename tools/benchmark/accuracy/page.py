@@ -61,8 +61,6 @@ def write_page(results: Mapping[str, Any], docs: Path) -> None:
         gain_untrained=f"{1 - best['mean_mm'] / coarse[UNTRAINED]['mean_mm']:.0%}",
         gain_built=f"{1 - built['mean_mm'] / coarse['tps']['mean_mm']:.0%}",
         built=f"{built['mean_mm']:.2f} mm, with {built['within_2.5']:.0%} within 2.5 mm",
-        first_seconds=f"{means['time']['fit']['first']:.1f}",
-        again_seconds=f"{means['time']['fit']['again']:.2f}",
         fine_methods=_table("Method", _labelled(fine), (*DISTANCES, "covered")),
         fine_heads=_table("Head", fine_heads, (*DISTANCES, "covered", "built_mm", "bmi")),
         regions=_table("Region", means["regions"], ("mean_mm", "band_mm", "covered")),
@@ -76,7 +74,7 @@ def write_page(results: Mapping[str, Any], docs: Path) -> None:
     learning_curve({int(count): row for count, row in means["curve"].items()}, docs / "images" / "learning-curve.png")
 
 
-_TABLES = ("build", "time", "regions", "estimators", "curve", "damage")
+_TABLES = ("build", "regions", "estimators", "curve", "damage")
 
 
 def _with_line_up(rows: Mapping[str, Figures]) -> Iterable[Figures]:

@@ -15,7 +15,7 @@ from cranioface.engine.model.file import default_model
 
 from .gaps import Figures
 
-AROUND_MM, LEAST_POINTS = 5.0, 40
+AROUND_MM, LEAST_POINTS = 7.0, 6
 
 
 def error_map(sums: Floats, counts: Floats, path: Path) -> None:

@@ -1,6 +1,5 @@
 """What is measured on each head that a model has not seen."""
 
-import time
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -51,7 +50,7 @@ def trials(fold: Fold, faces: Path, vertex_gaps: list[Floats]) -> Iterator[Row]:
         skull = read_mesh(head / "skull.ply")
         try:
             landmarks = _detected(fold, skull)
-            results, seconds = _methods(fold, head, skull, landmarks)
+            results = _methods(fold, head, skull, landmarks)
         except Refusal as refusal:  # score.py counts a head with no face as 10 mm
             print(f"{head.name}: {refusal}", flush=True)
             continue
@@ -63,7 +62,6 @@ def trials(fold: Fold, faces: Path, vertex_gaps: list[Floats]) -> Iterator[Row]:
         yield Row("build", "own" if fold.samples else head.name, _with_true_build(head, best))
         if not fold.samples or best.bone is None:
             continue
-        yield Row("time", "fit", seconds)
         gaps = gaps_to(head, best.mesh())
         counts = np.bincount(gaps.vertex, minlength=len(best.error_mm))
         vertex_gaps.append(np.array([np.bincount(gaps.vertex, gaps.mm, len(counts)), counts]))
@@ -85,20 +83,15 @@ def _detected(fold: Fold, skull: Mesh) -> Landmarks:
     return finished(detect_skull(skull, atlas=fold.atlas, classifiers=fold.classifiers)).landmarks
 
 
-def _methods(fold: Fold, head: Path, skull: Mesh, landmarks: Landmarks) -> tuple[dict[str, Reconstruction], Figures]:
+def _methods(fold: Fold, head: Path, skull: Mesh, landmarks: Landmarks) -> dict[str, Reconstruction]:
     def fitted(method: str, model: FaceModel, marks: Landmarks = landmarks) -> Reconstruction:
         return reconstruct(skull, marks, Profile(), model=model, method=method, posture="supine")
 
-    seconds = {}
-    for run in ("first", "again"):
-        began = time.process_time()
-        results = {DEFAULT_METHOD: fitted(DEFAULT_METHOD, fold.model)}
-        seconds[run] = time.process_time() - began
-    results |= {method: fitted(method, fold.model) for method in METHODS[1:]}
+    results = {method: fitted(method, fold.model) for method in METHODS}
     results[UNTRAINED] = fitted("tps", synthetic_model())
     if (labelled := LABELLED / f"{head.name}.csv").exists():
         results[PLACED] = fitted(DEFAULT_METHOD, fold.model, read_landmarks(labelled).landmarks)
-    return results, seconds
+    return results
 
 
 def _figures_of(head: Path, result: Reconstruction, points: Floats) -> Figures:
