@@ -30,7 +30,7 @@ def look_from_front(context: Context, case: Case) -> None:
     look_at_all(context, case, shown_bone(case).vertices, ROOM)
 
 
-def look_at_all(context: Context, case: Case, points: Floats, room: float = 1.05) -> None:
+def look_at_all(context: Context, case: Case, points: Floats, room: float = 1.2) -> None:
     """Fill every 3D view of the window with these points of the case's space, seen along +Y."""
     points = transformed(points, world_of(case_frame(case)))
     low, high = points.min(axis=0), points.max(axis=0)
