@@ -42,10 +42,13 @@ def local_regression(base: FaceModel, sites: Floats, bones: Floats, skins: Float
         weights = np.exp((squares.min() - squares) / (2 * BONE_SD_MM**2))
         near = np.flatnonzero(weights > 0.05)
         # A shift of the whole patch of bone is the carry's business.
-        form = np.sqrt(weights[near])[:, None] * (np.eye(len(near)) - weights[near] / weights[near].sum())
-        read, write = _ridge(base, (form @ bones[:, near]).reshape(len(bones), -1), skins, share, unseen)
+        roots, mean = np.sqrt(weights[near])[:, None], weights[near] / weights[near].sum()
+        patch = bones[:, near]
+        form = roots * (patch - (mean @ patch)[:, None])
+        read, write = _ridge(base, form.reshape(len(bones), -1), skins, share, unseen)
+        read = roots * read.reshape(len(read), -1, 3)
         reads.append(np.zeros((len(read), *sites.shape), np.float32))
-        reads[-1][:, near] = form.T @ read.reshape(len(read), -1, 3)
+        reads[-1][:, near] = read - mean[:, None] * read.sum(axis=1, keepdims=True)
         writes.append(write)
     return Regression(np.concatenate(reads), np.concatenate(writes), unseen)
 
