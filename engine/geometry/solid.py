@@ -93,7 +93,8 @@ def _vote(parts: Sequence[Mesh], axis: int, votes: Ints) -> Crossings:
         np.add.at(change, (depth.astype(int) + 1, line), np.diff(inside.astype(np.int8), prepend=np.int8(0)))
     for layer in range(1, length):
         change[layer] += change[layer - 1]
-    votes += (change > 0).reshape(length, rows, columns).transpose(np.argsort([axis, *order[:2]]))
+    solid = (change > 0).reshape(length, rows, columns).transpose(np.argsort([axis, *order[:2]]))
+    np.add(votes, solid, out=votes)
     line, depth = (np.concatenate(each) for each in zip(*found, strict=True))
     before = np.column_stack([*np.divmod(line, columns), depth.astype(int)]) @ _strides(votes)[order]
     by_place = np.argsort(before, kind="stable")

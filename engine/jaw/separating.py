@@ -5,7 +5,7 @@ from scipy import sparse
 from scipy.sparse.csgraph import breadth_first_order, maximum_flow
 from scipy.spatial import KDTree
 
-from ..base import Bools, Floats, Refusal
+from ..base import Bools, Floats, Ints, Refusal
 from ..geometry.mesh import Mesh
 from ..geometry.rigid import transformed
 from ..model.atlas import default_atlas
@@ -18,6 +18,8 @@ OVER_CONDYLE_MM = 5.0
 # What it costs to give a square millimetre to the wrong side, against a millimetre of cut.
 SURE, LIKELY = 2.0, 0.02
 LEAST_SUPPORT = 0.25
+# The cut's time grows faster than the mesh, so a denser one is cut on a coarser copy.
+MOST_TRIANGLES, CUBE_MM = 400_000, 1.2
 _STEPS = 1000  # the flow takes whole numbers
 
 
@@ -29,8 +31,29 @@ def jaw_triangles(mesh_mm: Mesh, skull: Cranium) -> Bools:
     """Which triangles are the jaw: the shortest cut that parts the matched atlas's jaw from its cranium."""
     if not has_jaw(skull):
         raise Refusal("No jaw was found on the skull, so there is none to open or close. Add it as a separate jaw.")
-    atlas, template = default_atlas(), jaw_template()
     mesh = Mesh(transformed(np.nan_to_num(mesh_mm.vertices, posinf=0, neginf=0), skull.to_head), mesh_mm.triangles)
+    if len(mesh.triangles) > MOST_TRIANGLES:
+        coarse, cell = _clustered(mesh)
+        on_jaw = _jaw_vertices(coarse, skull)[cell]
+    else:
+        on_jaw = _jaw_vertices(mesh, skull)
+    chosen: Bools = on_jaw[mesh.triangles].sum(axis=1) >= 2
+    if not chosen.any():
+        raise Refusal("The jaw cannot be told from the rest of the skull. Cut it off, and add it as a separate jaw.")
+    return chosen
+
+
+def _clustered(mesh: Mesh) -> tuple[Mesh, Ints]:
+    """The mesh with the vertices of each small cube made one, and which one each became."""
+    cubes = np.clip(np.floor(mesh.vertices / CUBE_MM), -500, 500).astype(np.int64)
+    _, first, cell = np.unique(cubes @ [1 << 20, 1 << 10, 1], return_index=True, return_inverse=True)
+    triangles = cell[mesh.triangles]
+    return Mesh(mesh.vertices[first], triangles[(triangles != np.roll(triangles, 1, axis=1)).all(axis=1)]), cell
+
+
+def _jaw_vertices(mesh: Mesh, skull: Cranium) -> Bools:
+    """`mesh` is in the head frame."""
+    atlas, template = default_atlas(), jaw_template()
     jaw = skull.shape.part(template.rows)
     to_jaw, rows = jaw.tree.query(mesh.vertices, distance_upper_bound=REACH_MM)
     near = np.flatnonzero(np.isfinite(to_jaw))
@@ -52,10 +75,7 @@ def jaw_triangles(mesh_mm: Mesh, skull: Cranium) -> Bools:
     costs = sparse.csr_array(((widths[near[edges.row]] + widths[edges.col]) / 4, (edges.row, edges.col)), edges.shape)
     within = costs[:, near]
     on_jaw[near] = _cheapest_cut(within, leaning * mesh.vertex_areas[near] - (costs.sum(axis=1) - within.sum(axis=1)))
-    chosen: Bools = on_jaw[mesh.triangles].sum(axis=1) >= 2
-    if not chosen.any():
-        raise Refusal("The jaw cannot be told from the rest of the skull. Cut it off, and add it as a separate jaw.")
-    return chosen
+    return on_jaw
 
 
 def _cheapest_cut(costs: sparse.csr_array, leaning: Floats) -> Bools:

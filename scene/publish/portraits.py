@@ -22,7 +22,7 @@ from .finished import Finished
 
 Quality = Literal["final", "draft"]
 PORTRAITS = {"front": (0, "Front"), "three-quarter": (35, "Three-quarter"), "profile": (90, "Profile")}
-BMI_STEP, AGE_STEP = 5.0, 15.0
+BMI_STEP, AGE_STEP = 7.0, 15.0
 SHEET_GAP = 8
 
 

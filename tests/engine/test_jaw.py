@@ -53,6 +53,14 @@ def test_the_cut_gives_each_bone_its_landmarks(parts):
     assert parts.scanned.opening == 0
 
 
+def test_a_dense_mesh_is_cut_on_a_coarser_copy_to_the_same_jaw(parts, monkeypatch):
+    monkeypatch.setattr("cranioface.engine.jaw.separating.MOST_TRIANGLES", 1000)
+    skull = example_skull()
+    on_jaw, scanned = fused_seat(skull, finished(match_cranium(skull)))
+    assert skull.areas[on_jaw].sum() == pytest.approx(parts.jaw.areas.sum(), rel=0.05)
+    assert scanned.opening < 1
+
+
 def test_a_thrown_jaw_in_other_units_is_seated_and_closed(parts):
     throw = np.diag([0.1, 0.1, 0.1, 1]) @ THROW
     seat = finished(seat_jaw(parts.cranium, parts.jaw.transformed(throw)))
