@@ -5,6 +5,7 @@ import numpy as np
 from ..anatomy.landmarks import Landmarks
 from ..anatomy.size import EXTENT_MM, MM_PER_UNIT, SIZE_RATIO, check_extent, check_ratio, extent
 from ..base import Refusal, Steps, during
+from ..fit.checks import misplaced
 from ..geometry.mesh import Mesh, cleaned
 from ..geometry.outer import own_frame
 from ..geometry.rigid import align, scale_of
@@ -51,6 +52,11 @@ def detect_skull(
         bone, match = outcome
         check_ratio(_size_ratio(atlas, match))
         found, absent = read_landmarks_off(atlas, bone, match, held)
+        # One bad point of the detector's own must not cost the skull its face.
+        absent |= dict.fromkeys(
+            sorted(misplaced(found, atlas.landmarks) - set(held.names)), "it fits no other landmark"
+        )
+        found = found.only(set(found.names) - set(absent))
         landmarks = found.transformed(np.linalg.inv(to_own)).overridden_by(given)
         return Detection(scale, match.to_head @ to_own, landmarks, absent)
 

@@ -10,12 +10,14 @@ from ..anatomy.precision import along_sd_mm
 from ..anatomy.size import check_ratio
 from ..base import Bools, Floats, Refusal
 from ..geometry.rigid import align, robust_align, scale_of, transformed
+from ..model.atlas import jaw_opening
 
 MIN_LANDMARKS = 6
 MIN_SPREAD_MM = (3.0, 12.0)  # standard deviations along the two shorter principal axes
 COINCIDENT_MM, DISTINCT_MM = 0.5, 6.0
 STRAY_MM = 16.0  # from the average skull's point, on top of twice the landmark's vagueness and the alignment's
-JAW_APART_MM = 30.0
+JAW_APART_MM, JAW_OPENINGS = 30.0, (0, 10, 20, 30)  # degrees
+DETECTOR_STRICTNESS = 1.2  # so that what it keeps also passes against another model's average
 NOSE_TIP_MM = 18.0
 PERSON_SD_MM = 3.0  # of a skull's point about the average's, along each axis, once size and pose are matched
 ACROSS_MIDLINE_MM = 2.0
@@ -46,6 +48,17 @@ def check_arrangement(bone: Landmarks, average: Landmarks) -> None:
         _check_sides(bone, expected)
 
 
+def misplaced(bone: Landmarks, average: Landmarks) -> set[str]:
+    """The landmarks for which `check_landmarks` would refuse the set as coincident or astray, or nearly so."""
+    expected = average.only(bone.names).points
+    if len(bone) < MIN_LANDMARKS or _is_flat(expected):
+        return set()
+    aligned = bone.transformed(_alignment(bone, expected))
+    gaps, allowed, _ = _strays(aligned, expected, _alignment_doubt(bone, expected)[1])
+    wrong = (DETECTOR_STRICTNESS * gaps > allowed) | _clashes(bone, expected, DETECTOR_STRICTNESS).any(axis=1)
+    return {name for name, bad in zip(bone.names, wrong, strict=True) if bad}
+
+
 def _check_enough(bone: Landmarks, expected: Floats) -> None:
     if len(bone) < MIN_LANDMARKS:
         raise Refusal(
@@ -69,13 +82,18 @@ def _is_flat(points: Floats) -> bool:
 def _check_distinct(bone: Landmarks, expected: Floats) -> None:
     if np.ptp(bone.points, axis=0).max() < COINCIDENT_MM / 100:
         raise Refusal(f"All {len(bone)} landmarks are coincident: they lie at one place. Place each on its bone.")
+    if (clash := _clashes(bone, expected)).any():
+        first, second = (bone.names[row] for row in np.argwhere(clash)[0])
+        raise Refusal(f"{first} and {second} are coincident: they lie at the same place. Move or remove one.")
+
+
+def _clashes(bone: Landmarks, expected: Floats, strictness: float = 1.0) -> Bools:
+    """(n, n): the pairs that lie at one place and should not."""
     # Neighbours such as orbitale and mid-infraorbital may rightly share a place.
     # Distances count relative to the set's size, so that points in the wrong unit do not pass for coincident.
     apart, usual = pdist(bone.points), pdist(expected)
-    clash = squareform((apart * usual.sum() < COINCIDENT_MM * apart.sum()) & (usual > DISTINCT_MM))
-    if clash.any():
-        first, second = (bone.names[row] for row in np.argwhere(clash)[0])
-        raise Refusal(f"{first} and {second} are coincident: they lie at the same place. Move or remove one.")
+    close = apart * usual.sum() < strictness * COINCIDENT_MM * apart.sum()
+    return squareform(close & (strictness * usual > DISTINCT_MM))
 
 
 def _weights(bone: Landmarks) -> Floats:
@@ -152,17 +170,23 @@ def _check_sides(bone: Landmarks, expected: Floats) -> None:
         raise Refusal(f"{crossed[0]} lies on the wrong side. Left means the subject's left. Move or rename it.")
 
 
-def _check_strays(aligned: Landmarks, expected: Floats, place_sd: Floats) -> None:
-    gaps = np.linalg.norm(aligned.points - expected, axis=1)
+def _strays(aligned: Landmarks, expected: Floats, place_sd: Floats) -> tuple[Floats, Floats, Bools]:
+    """Each landmark's distance from where it is expected, how far it may be, and whether it is on the jaw."""
     jaw = np.array([site_of(name).on_jaw for name in aligned.names])
+    opened = (np.where(jaw[:, None], transformed(expected, jaw_opening(turn)), expected) for turn in JAW_OPENINGS)
+    gaps = min((np.linalg.norm(aligned.points - each, axis=1) for each in opened), key=np.sum)
     allowed = STRAY_MM + 2 * np.array([along_sd_mm(name) for name in aligned.names]) + 2 * place_sd
+    allowed[jaw] += max(np.median(gaps[jaw]) if jaw.sum() >= 3 else 0, 8)  # for lack of teeth it may close too far
+    return gaps, allowed, jaw
+
+
+def _check_strays(aligned: Landmarks, expected: Floats, place_sd: Floats) -> None:
+    gaps, allowed, jaw = _strays(aligned, expected, place_sd)
     if jaw.sum() >= 3 and np.median((gaps - place_sd)[jaw]) > JAW_APART_MM:
         raise Refusal(
-            f"The jaw's landmarks lie {np.median(gaps[jaw]):.0f} mm from where a closed jaw would be. "
+            f"The jaw's landmarks lie {np.median(gaps[jaw]):.0f} mm from where a jaw in its joints would be. "
             "Seat the jaw in its joints, or remove its landmarks."
         )
-    if jaw.any():  # a jaw may be open, or closed too far for lack of teeth
-        allowed[jaw] += max(np.median(gaps[jaw]) if jaw.sum() >= 3 else 0, 8)
     if (gaps > allowed).any():
         worst = int(np.argmax(gaps - allowed))
         raise Refusal(

@@ -10,10 +10,11 @@ from cranioface.engine.anatomy.catalogue import site_of
 from cranioface.engine.anatomy.landmarks import Landmarks, opposite, stem_of
 from cranioface.engine.base import Refusal
 from cranioface.engine.example import example_landmarks, example_skull
-from cranioface.engine.fit.checks import check_landmarks
+from cranioface.engine.fit.checks import check_landmarks, misplaced
 from cranioface.engine.formats.landmark_files import LandmarkFile, read_landmarks
 from cranioface.engine.formats.mesh_files import read_mesh
 from cranioface.engine.formats.placing import placed_on
+from cranioface.engine.model.atlas import jaw_opening
 from cranioface.engine.model.file import default_model
 
 FILES = sorted((Path(__file__).parents[1] / "data" / "landmarks").glob("*.csv"))
@@ -129,3 +130,22 @@ def test_landmarks_in_another_unit_than_the_skull_are_told_so(shared):
     skull = read_mesh(shared / "heads" / "cerr-head-neck" / "skull.ply")  # shrunk, most still touch the skull's base
     with pytest.raises(Refusal, match="same position and units"):
         read_onto(skull, read_landmarks(FILES[0].with_stem("cerr-head-neck")).landmarks.scaled(0.1))
+
+
+@pytest.mark.parametrize("degrees", [15, 30])
+def test_a_gaping_jaw_is_accepted_and_one_beside_the_skull_is_not(degrees):
+    jaw = BONE.only(name for name in BONE.names if site_of(name).on_jaw)
+    aside = np.eye(4)
+    aside[0, 3] = 60
+    assert verdict(BONE.overridden_by(jaw.transformed(jaw_opening(degrees)))) == ""
+    assert verdict(BONE.overridden_by(jaw.transformed(aside @ jaw_opening(degrees)))) != ""
+
+
+def test_the_detector_can_tell_which_points_would_be_refused():
+    average = default_model().mean_landmarks
+    spoilt = BONE.overridden_by(
+        Landmarks.of({"metopion": BONE["supraglabella"], "alare_left": BONE["zygion_left"] - 3})
+    )
+    assert misplaced(BONE, average) == set()
+    assert misplaced(spoilt, average) == {"metopion", "supraglabella", "alare_left"}
+    assert verdict(spoilt.only(set(spoilt.names) - misplaced(spoilt, average))) == ""
