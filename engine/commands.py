@@ -87,12 +87,8 @@ def compare(arguments: Namespace) -> None:
     band = read_error_band(arguments.face)
     band = band if band is not None and len(band) == len(face.vertices) else None
     found = comparing.compare(face, truth, *comparing.locate(face, default_model()), band)
-    print(f"mean distance     {found.mean_mm:.2f} mm")
-    print(f"within {comparing.CLOSE_MM} mm     {found.within_close:.0%}")
-    print(f"nose              {found.nose_mm:.2f} mm")
-    print(f"95th percentile   {found.p95_mm:.2f} mm")
-    if found.covered is not None:
-        print(f"within error_mm   {found.covered:.0%}")
+    for name, value in found.rows():
+        print(f"{name:18}{value}")
 
 
 def train(arguments: Namespace) -> None:

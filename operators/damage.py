@@ -6,7 +6,7 @@ import bpy
 import gpu
 import numpy as np
 from bpy.props import BoolProperty, FloatVectorProperty
-from bpy.types import Context, Event, Region, SpaceView3D
+from bpy.types import Context, Event, Region
 from bpy_extras.view3d_utils import location_3d_to_region_2d
 from gpu_extras.presets import draw_circle_2d
 from mathutils import Vector
@@ -21,6 +21,7 @@ from . import viewport
 from .base import CaseOperator, leave_mode
 from .face import FaceOperator
 from .placing import is_placing
+from .view_tool import ViewTool, is_leaving
 
 KEYS_HINT = "Drag: {}    Ctrl+drag: {}    [ and ]: size    Esc: done"
 _SIZE_KEYS = {"LEFT_BRACKET": 0.8, "RIGHT_BRACKET": 1.25}
@@ -30,10 +31,10 @@ SPACING = 0.4  # between the dabs of a stroke, in radii
 def brush_in_hand() -> str:
     """While the brush runs, "paint" or "erase"; or else nothing."""
     tool = CRANIOFACE_OT_paint_out
-    return ("erase" if tool.erasing else "paint") if tool.cursors else ""
+    return ("erase" if tool.erasing else "paint") if tool.is_running() else ""
 
 
-class CRANIOFACE_OT_paint_out(CaseOperator):
+class CRANIOFACE_OT_paint_out(ViewTool, CaseOperator):
     bl_idname = "cranioface.paint_out"
     bl_label = "Paint Out Bone"
     bl_options = {"UNDO"}
@@ -41,24 +42,13 @@ class CRANIOFACE_OT_paint_out(CaseOperator):
     erase: BoolProperty(options={"HIDDEN", "SKIP_SAVE"})
     location: FloatVectorProperty(description="Of one dab, in the world", options={"HIDDEN", "SKIP_SAVE"})
 
-    erasing = stop_asked = False
-    cursors: list[object] = []  # the draw handler, while the tool runs
+    erasing = False
 
     @classmethod
     def description(cls, _context: Context, properties: Any) -> str:  # noqa: ANN401
         if properties.erase:
             return "Brush the paint off, so that the bone counts again"
         return "Brush over a plate, clay or a distorted fragment, so that it counts as missing. The mesh is not changed"
-
-    @classmethod
-    def unregister(cls) -> None:
-        """Disabling the extension ends the tool without calling `cancel`."""
-        cls.remove_cursors()
-
-    @classmethod
-    def remove_cursors(cls) -> None:
-        while cls.cursors:
-            SpaceView3D.draw_handler_remove(cls.cursors.pop(), "WINDOW")
 
     def run(self, context: Context) -> None:
         case = require_case(context)
@@ -75,8 +65,8 @@ class CRANIOFACE_OT_paint_out(CaseOperator):
 
     def invoke(self, context: Context, _event: Event) -> set[Any]:
         tool = type(self)
-        tool.stop_asked, tool.erasing = bool(self.cursors) and tool.erasing == self.erase, self.erase
-        if self.cursors:  # the same button again ends the tool, and the other one changes it
+        tool.stop_asked, tool.erasing = tool.is_running() and tool.erasing == self.erase, self.erase
+        if tool.is_running():  # the same button again ends the tool, and the other one changes it
             viewport.redraw(context)
             return {"CANCELLED"}
         try:
@@ -92,26 +82,16 @@ class CRANIOFACE_OT_paint_out(CaseOperator):
         # Strokes hold objects, so they last only while the button is down and no undo can free those.
         self._strokes: dict[bool, brush.Stroke] | None = None
         self._mouse, self._ring_px, self._region = np.zeros(2), 0.0, 0
-        self.cursors.append(SpaceView3D.draw_handler_add(self._draw_cursor, (), "WINDOW", "POST_PIXEL"))
-        context.window_manager.modal_handler_add(self)
-        viewport.redraw(context)
-        return {"RUNNING_MODAL"}
-
-    def cancel(self, context: Context) -> None:
-        self.remove_cursors()
-        if context.window:
-            viewport.redraw(context)
+        return self.take_up(context)
 
     def modal(self, context: Context, event: Event) -> set[Any]:
         case, region = active_case(context), viewport.view_under(context, event)
         pressed = event.type if event.value == "PRESS" and region else ""
         gone = case is None or fault_of(case) or context.mode != "OBJECT" or is_placing()
-        if gone or self.stop_asked or pressed in ("ESC", "RET", "NUMPAD_ENTER", "RIGHTMOUSE"):
+        if gone or self.stop_asked or (is_leaving(event) and region):
             if not gone:
                 self._end_stroke()
-            self.cancel(context)
-            # Every stroke has had its own undo step, and finishing would add an empty one.
-            return {"CANCELLED"}
+            return self.put_down(context)
         if pressed in _SIZE_KEYS:
             case.checks.brush_mm *= _SIZE_KEYS[pressed]
         elif pressed == "LEFTMOUSE" and not (event.alt or event.shift or event.oskey):
@@ -149,7 +129,7 @@ class CRANIOFACE_OT_paint_out(CaseOperator):
                 stroke.keep()
             bpy.ops.ed.undo_push(message=self.bl_label)
 
-    def _draw_cursor(self) -> None:
+    def draw_overlay(self) -> None:
         ways = ("erase", "paint") if self.erasing else ("paint", "erase")
         viewport.draw_caption("Erase the paint" if self.erasing else "Paint out bone", KEYS_HINT.format(*ways), "")
         if self._ring_px and bpy.context.region.as_pointer() == self._region:

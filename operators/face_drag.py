@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 import bpy
 import numpy as np
 from bpy.props import FloatVectorProperty
-from bpy.types import Context, Event, Region, SpaceView3D
+from bpy.types import Context, Event, Region
 from bpy_extras import view3d_utils
 
 from ..engine.base import Floats, Refusal
@@ -17,6 +17,7 @@ from ..scene.objects import relative, world_of
 from . import viewport
 from .base import leave_mode
 from .face import FaceOperator
+from .view_tool import ViewTool, is_leaving, is_plain_press
 
 if TYPE_CHECKING:
     from ..engine.refine.freedom import Drag
@@ -29,29 +30,16 @@ _VIEW_EVENTS = ("MIDDLEMOUSE", "WHEEL", "NUMPAD")
 
 
 def is_dragging() -> bool:
-    return bool(CRANIOFACE_OT_drag_skin.overlays)
+    return CRANIOFACE_OT_drag_skin.is_running()
 
 
-class CRANIOFACE_OT_drag_skin(FaceOperator):
+class CRANIOFACE_OT_drag_skin(ViewTool, FaceOperator):
     bl_idname = "cranioface.drag_skin"
     bl_label = "Drag the Skin"
     bl_description = "Drag a point of the skin, and the sliders follow as far as is plausible and the bone allows"
 
     location: FloatVectorProperty(description="In the world, on the skin", options={"HIDDEN", "SKIP_SAVE"})
     target: FloatVectorProperty(description="In the world, where that point should go", options={"HIDDEN", "SKIP_SAVE"})
-
-    stop_asked = False
-    overlays: list[object] = []  # the draw handler, while the tool runs
-
-    @classmethod
-    def unregister(cls) -> None:
-        """Disabling the extension ends the tool without calling `cancel`."""
-        cls.remove_overlays()
-
-    @classmethod
-    def remove_overlays(cls) -> None:
-        while cls.overlays:
-            SpaceView3D.draw_handler_remove(cls.overlays.pop(), "WINDOW")
 
     def run(self, context: Context) -> str:
         skin, ends = self.skin(context), np.array([self.location, self.target])
@@ -81,25 +69,15 @@ class CRANIOFACE_OT_drag_skin(FaceOperator):
             return self.refuse(refusal)
         self._drag: Drag | None = None
         self._gripped_at, self._hid_detail, self._warning = np.zeros(3), False, ""
-        self.overlays.append(SpaceView3D.draw_handler_add(self._draw, (), "WINDOW", "POST_PIXEL"))
-        context.window_manager.modal_handler_add(self)
-        viewport.redraw(context)
-        return {"RUNNING_MODAL"}
-
-    def cancel(self, context: Context) -> None:
-        self.remove_overlays()
-        if context.window:
-            context.window.cursor_modal_restore()
-            viewport.redraw(context)
+        return self.take_up(context)
 
     def modal(self, context: Context, event: Event) -> set[Any]:
         case, region = _workable(context), viewport.view_under(context, event)
-        leaving = event.value == "PRESS" and event.type in ("ESC", "RET", "NUMPAD_ENTER", "RIGHTMOUSE")
+        leaving = is_leaving(event)
         if case is not None and self._drag:
             self._follow(event, case, region, leaving)
         elif (leaving and region) or self.stop_asked or case is None or context.mode != "OBJECT":
-            self.cancel(context)
-            return {"CANCELLED"}  # every drag has had its own undo step
+            return self.put_down(context)
         elif not self._press(context, event, case, region):
             if event.type == "MOUSEMOVE":
                 context.window.cursor_modal_set("HAND" if region else "DEFAULT")
@@ -110,8 +88,7 @@ class CRANIOFACE_OT_drag_skin(FaceOperator):
         return {"RUNNING_MODAL"}
 
     def _press(self, context: Context, event: Event, case: Case, region: Region | None) -> bool:
-        # With a modifier key, the mouse may be orbiting and a key may be undoing.
-        if region is None or event.value != "PRESS" or event.alt or event.ctrl or event.shift or event.oskey:
+        if region is None or not is_plain_press(event):
             return False
         skin, self._warning = case.face.skin, ""
         if event.type in ("X", "DEL"):
@@ -149,7 +126,7 @@ class CRANIOFACE_OT_drag_skin(FaceOperator):
             self._tool.set_values(skin, values)
             self._warning = _STOPPED if np.linalg.norm(_across(move - drag.moved(values), sight)) > SHORT_MM else ""
 
-    def _draw(self) -> None:
+    def draw_overlay(self) -> None:
         context = bpy.context
         if (case := _workable(context)) is None:
             return

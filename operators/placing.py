@@ -5,7 +5,7 @@ from typing import Any
 import bpy
 import numpy as np
 from bpy.props import FloatVectorProperty
-from bpy.types import Context, Event, Region, SpaceView3D
+from bpy.types import Context, Event, Region
 
 from ..engine.base import Refusal
 from ..engine.geometry.rigid import transformed
@@ -18,6 +18,7 @@ from . import viewport
 from .base import SubjectOperator, hand_over, leave_mode
 from .landmarks import landmark_argument
 from .reconstruct import follow_landmarks
+from .view_tool import ViewTool, is_leaving, is_plain_press
 
 KEYS_HINT = "Click: place    Drag: move    S: skip    M: mirror    X: remove    Up, Down: choose    Esc: done"
 _KEY_OPERATORS = {"S": "skip_landmark", "M": "mirror_landmark", "X": "remove_landmark", "DEL": "remove_landmark"}
@@ -26,10 +27,10 @@ DRAG_PIXELS = 3  # a smaller slip is still a click
 
 
 def is_placing() -> bool:
-    return bool(CRANIOFACE_OT_place_landmark.captions)
+    return CRANIOFACE_OT_place_landmark.is_running()
 
 
-class CRANIOFACE_OT_place_landmark(SubjectOperator):
+class CRANIOFACE_OT_place_landmark(ViewTool, SubjectOperator):
     bl_idname = "cranioface.place_landmark"
     bl_label = "Place Landmarks"
     bl_description = "Click on the mesh to place each landmark in turn, and drag any to move it. You can still orbit"
@@ -37,19 +38,6 @@ class CRANIOFACE_OT_place_landmark(SubjectOperator):
 
     name: landmark_argument()
     location: FloatVectorProperty(description="In the world, on or near the bone", options={"HIDDEN", "SKIP_SAVE"})
-
-    stop_asked = False
-    captions: list[object] = []  # the draw handler, while the tool runs
-
-    @classmethod
-    def unregister(cls) -> None:
-        """Disabling the extension ends the tool without calling `cancel`."""
-        cls.remove_captions()
-
-    @classmethod
-    def remove_captions(cls) -> None:
-        while cls.captions:
-            SpaceView3D.draw_handler_remove(cls.captions.pop(), "WINDOW")
 
     def run(self, context: Context) -> None:
         from ..engine.anatomy.on_bone import OFF_BONE_MM
@@ -85,27 +73,16 @@ class CRANIOFACE_OT_place_landmark(SubjectOperator):
         self._held: str | None = None
         self._moved, self._was_current, self._warning = False, "", ""
         self._pressed_at = np.zeros(2)
-        self.captions.append(SpaceView3D.draw_handler_add(self._draw_caption, (), "WINDOW", "POST_PIXEL"))
-        context.window_manager.modal_handler_add(self)
-        viewport.redraw(context)
-        return {"RUNNING_MODAL"}
-
-    def cancel(self, context: Context) -> None:
-        self.remove_captions()
-        if context.window:
-            context.window.cursor_modal_restore()
-            viewport.redraw(context)
+        return self.take_up(context)
 
     def modal(self, context: Context, event: Event) -> set[Any]:
         case = active_subject(context)
         region = viewport.view_under(context, event)
-        leaving = event.value == "PRESS" and event.type in ("ESC", "RET", "NUMPAD_ENTER", "RIGHTMOUSE") and region
+        leaving = is_leaving(event) and region
         if leaving or self.stop_asked or case is None or fault_of(case) or context.mode != "OBJECT":
             if self._held and case is not None and not fault_of(case):
                 self._let_go(case)
-            self.cancel(context)
-            # Every change has had its own undo step, and finishing would add an empty one.
-            return {"CANCELLED"}
+            return self.put_down(context)
         if event.type == "MOUSEMOVE":
             context.window.cursor_modal_set("CROSSHAIR" if region else "DEFAULT")
         try:
@@ -118,8 +95,7 @@ class CRANIOFACE_OT_place_landmark(SubjectOperator):
         return {"RUNNING_MODAL"}
 
     def _press(self, context: Context, event: Event, case: Case, region: Region | None) -> bool:
-        # With a modifier key, the mouse may be orbiting and a key may be undoing.
-        if region is None or event.value != "PRESS" or event.alt or event.ctrl or event.shift or event.oskey:
+        if region is None or not is_plain_press(event):
             return False
         self._warning = ""
         if event.type == "LEFTMOUSE":
@@ -172,7 +148,7 @@ class CRANIOFACE_OT_place_landmark(SubjectOperator):
             self._warning = follow_landmarks(case)
             bpy.ops.ed.undo_push(message=f"Place {landmarks.label(case, name)}")
 
-    def _draw_caption(self) -> None:
+    def draw_overlay(self) -> None:
         case = active_subject(bpy.context)
         if case is not None and not fault_of(case):
             name = landmarks.current_row(case).name

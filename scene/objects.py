@@ -81,25 +81,34 @@ def mesh_of(obj: Object, matrix: Floats) -> "Mesh":
         obj.update_from_editmode()
     shaped = obj.modifiers or obj.data.shape_keys
     data = obj.evaluated_get(bpy.context.evaluated_depsgraph_get()).data if shaped else obj.data
-    vertices = np.empty((len(data.vertices), 3), np.float32)
-    if len(vertices):  # attributes are copied whole, where `vertices` and `loop_triangles` go item by item
-        data.attributes["position"].data.foreach_get("vector", vertices.ravel())
+    return Mesh(positions(data).astype(float), triangles(data)).placed(matrix)
+
+
+def positions(data: bpy.types.Mesh) -> Floats:
+    points = np.empty((len(data.vertices), 3), np.float32)
+    if len(points):  # attributes are copied whole, where `vertices` and `loop_triangles` go item by item
+        data.attributes["position"].data.foreach_get("vector", points.ravel())
+    return points
+
+
+def set_positions(data: bpy.types.Mesh, points: Floats) -> None:
+    data.vertices.foreach_set("co", np.asarray(points, np.float32).ravel())
+    data.update()
+
+
+def triangles(data: bpy.types.Mesh) -> Ints:
     if len(data.loops) == 3 * len(data.polygons) > 0:
-        triangles = np.empty((len(data.polygons), 3), np.int32)
-        data.attributes[".corner_vert"].data.foreach_get("value", triangles.ravel())
+        corners = np.empty((len(data.polygons), 3), np.int32)
+        data.attributes[".corner_vert"].data.foreach_get("value", corners.ravel())
     else:
-        triangles = np.empty((len(data.loop_triangles), 3), np.int32)
-        data.loop_triangles.foreach_get("vertices", triangles.ravel())
-    return Mesh(vertices.astype(float), triangles.astype(np.int64)).placed(matrix)
+        corners = np.empty((len(data.loop_triangles), 3), np.int32)
+        data.loop_triangles.foreach_get("vertices", corners.ravel())
+    return corners.astype(np.int64)
 
 
 def shape_checksum(obj: Object) -> int:
     """Of the vertices that the object shows. Quick enough for every redraw."""
-    positions = obj.evaluated_get(bpy.context.view_layer.depsgraph).data.attributes.get("position")
-    points = np.empty(3 * len(positions.data) if positions else 0, np.float32)
-    if len(points):
-        positions.data.foreach_get("vector", points)
-    return zlib.crc32(points.tobytes())
+    return zlib.crc32(positions(obj.evaluated_get(bpy.context.view_layer.depsgraph).data).tobytes())
 
 
 def fill(data: bpy.types.Mesh, vertices: Floats, faces: Ints) -> None:

@@ -7,7 +7,7 @@ import bpy
 from bpy.app.handlers import persistent
 
 from ..engine.base import Refusal
-from . import eyes, face_keys
+from . import face_keys
 
 MOST_LEVELS = 3  # a million vertices
 
@@ -106,21 +106,9 @@ def _guard(_scene: bpy.types.Scene, depsgraph: bpy.types.Depsgraph) -> None:
         activate_key(skin)
 
 
-@persistent
-def _keep_eyes(_scene: bpy.types.Scene, depsgraph: bpy.types.Depsgraph) -> None:
-    """Once the keys are applied, the eyes have nothing to follow and would jump to the average head's."""
-    skin = depsgraph.view_layer.objects.active
-    if face_keys.is_face(skin):
-        eyes.note_places(skin)
-    elif face_keys.was_face(skin) and not face_keys.is_remeshed(skin):
-        eyes.leave_where_noted(skin)
-
-
 def attach() -> None:
-    bpy.app.handlers.depsgraph_update_post.append(_keep_eyes)
     bpy.app.handlers.depsgraph_update_post.append(_guard)
 
 
 def detach() -> None:
-    bpy.app.handlers.depsgraph_update_post.remove(_keep_eyes)
     bpy.app.handlers.depsgraph_update_post.remove(_guard)

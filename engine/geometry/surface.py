@@ -1,11 +1,13 @@
-"""Nearest points on a mesh."""
+"""Nearest points on a mesh, and what moves with them."""
 
 import numpy as np
 from scipy.spatial import KDTree
-from trimesh.triangles import closest_point
+from trimesh.triangles import closest_point, points_to_barycentric
 
 from ..base import Floats, Ints
-from .mesh import Mesh
+from .mesh import Mesh, blocks
+
+PROBES = 300
 
 
 class Surface:
@@ -30,3 +32,26 @@ class Surface:
 
     def distance(self, points: Floats) -> Floats:
         return np.linalg.norm(self.nearest(points)[0] - points, axis=1)
+
+
+class Morph:
+    """A mesh and other places (n, 3) for its vertices. Takes any points on its surface along."""
+
+    def __init__(self, start: Mesh, end: Floats) -> None:
+        self._start, self._end = Surface(start, 300_000), Surface(Mesh(end, start.triangles))
+        self._moves = end - start.vertices
+
+    def is_at_start(self, points: Floats) -> bool:
+        """Whether most points lie clearly nearer to the mesh than to where it goes."""
+        probes = points[:: len(points) // PROBES + 1]
+        return len(probes) > 0 and 2 * np.median(self._start.distance(probes)) < np.median(self._end.distance(probes))
+
+    def carried(self, points: Floats) -> Floats:
+        mesh, moved = self._start.mesh, points.copy()
+        for block in blocks(len(points)):
+            on, rows = self._start.nearest(points[block], 3)
+            corners = mesh.triangles[rows]
+            moved[block] += np.einsum(
+                "nc,ncd->nd", points_to_barycentric(mesh.vertices[corners], on), self._moves[corners]
+            )
+        return moved

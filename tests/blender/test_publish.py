@@ -23,7 +23,7 @@ bpy = pytest.importorskip("bpy")
 
 from unchanged import refused, snapshot  # noqa: E402
 
-from cranioface.scene import face_keys, ignored  # noqa: E402
+from cranioface.scene import face_keys, ignored, lost_keys  # noqa: E402
 from cranioface.scene.case import active_case, bone_mesh, case_landmarks  # noqa: E402
 from cranioface.scene.objects import mesh_of, relative, set_vertex_values  # noqa: E402
 from cranioface.scene.publish import pack, portraits  # noqa: E402
@@ -179,7 +179,11 @@ def test_the_average_head_is_never_published_as_the_face(tmp_path):
     refused('"Fit" is muted or not at 1', ops.write_pack, proof=True)
     skin.data.shape_keys.key_blocks["Fit"].value = 1
     skin.data.remesh_voxel_size = 2.5
-    bpy.ops.object.voxel_remesh()
+    lost_keys.detach()  # as with the extension disabled
+    try:
+        bpy.ops.object.voxel_remesh()
+    finally:
+        lost_keys.attach()
     refused("average head", ops.write_pack, proof=True)
     assert not list(tmp_path.iterdir())
 

@@ -8,6 +8,7 @@ import pytest
 
 from cranioface.engine.fit.reconstruct import reconstruct
 from cranioface.engine.geometry.rigid import transformed
+from cranioface.engine.geometry.surface import Surface
 from cranioface.engine.model.file import default_model
 from cranioface.engine.refine.features import FEATURES, feature_shapes
 
@@ -249,3 +250,34 @@ def test_a_face_that_lost_its_keys_is_noticed_and_keeps_its_eyes_and_variants(tm
     ops.reconstruct()
     ops.show_variant(name="Variant 1")
     np.testing.assert_allclose(shown(), look, atol=0.03)
+
+
+def delete_keys(skin):
+    bpy.ops.object.shape_key_lock(action="UNLOCK")
+    bpy.ops.object.shape_key_remove(all=True)
+
+
+def remesh_finely(skin):
+    skin.data.remesh_voxel_size = 3
+    bpy.ops.object.voxel_remesh()
+
+
+@pytest.mark.parametrize("drop_keys", [remesh_finely, delete_keys])
+def test_blenders_own_commands_leave_the_fit_the_sliders_and_the_sculpt_in_the_mesh(drop_keys, tmp_path):
+    state().shown_bmi = 35
+    sculpted = face_keys.points(keys()["Sculpt"])
+    sculpted[:, 1] -= 9 * np.exp(-((sculpted - sculpted[PLACES["glabella"]]) ** 2).sum(axis=1) / 20**2)
+    face_keys.set_points(keys()["Sculpt"], sculpted)
+    activate(state().skin)
+    before, eyes = mesh_of(state().skin, np.eye(4)), eye_centres()
+    reopen(tmp_path)
+    bpy.ops.ed.undo_push(message="Before")
+    drop_keys(state().skin)
+    bpy.ops.ed.undo_push(message="After")
+    for again in (lambda: None, bpy.ops.ed.undo, bpy.ops.ed.redo, lambda: state().skin.data.update()):
+        again()
+        after = mesh_of(state().skin, np.eye(4))
+        assert np.median(Surface(before).distance(after.vertices[::10])) < 0.05
+        assert Surface(after).distance(before.vertices[[PLACES["glabella"]]])[0] < 0.3
+        np.testing.assert_allclose(eye_centres(), eyes, atol=0.01)
+    assert not state().skin.data.shape_keys
