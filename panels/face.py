@@ -30,7 +30,7 @@ def _without_sliders(layout: UILayout, context: Context, skin: Object) -> None:
     box.alert = True
     what = "was remeshed or edited" if face_keys.is_remeshed(skin) else "has lost its shape keys"
     paragraph(box, context, f"This face {what}. Reconstruct keeps it, hidden, and makes a new one.", "ERROR")
-    paragraph(box, context, "To keep the sliders too, undo that and press Bake for Remeshing first.")
+    paragraph(box, context, "Bake for Remeshing, pressed first, keeps the sliders too.")
 
 
 class FacePanel(CasePanel):

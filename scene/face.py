@@ -13,7 +13,7 @@ from ..engine.base import Floats
 from ..engine.refine.features import feature_shapes
 from . import error_band, eyes, face_keys, face_materials, heat_map, sculpt, sliders, variants, veil
 from .case import Case, case_collection, case_frame
-from .objects import alive, fill
+from .objects import alive, close_holes, fill
 
 if TYPE_CHECKING:
     from ..engine.fit.result import Reconstruction
@@ -70,6 +70,7 @@ def _new_skin(case: Case, result: "Reconstruction") -> Object:
     fill(mesh, result.average.skin, result.topology.quads)
     mesh.remesh_voxel_size = _VOXEL_MM
     face_materials.paint(mesh, result.topology.quads, result.topology.regions)
+    close_holes(mesh)  # the neck: Remesh turns an open surface into lace
     skin = bpy.data.objects.new("Face", mesh)
     skin.lock_location = skin.lock_rotation = skin.lock_scale = (True, True, True)
     case_collection(case).objects.link(skin)

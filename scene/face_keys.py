@@ -78,12 +78,13 @@ def belongs_to_fit(skin: bpy.types.Object, key: bpy.types.ShapeKey) -> bool:
 
 
 def has_topology(skin: bpy.types.Object, quads: Ints) -> bool:
+    """Whether the mesh is these quads. Polygons after them, such as the one that closes the neck, do not count."""
     mesh = skin.data
-    if len(mesh.vertices) != quads.max() + 1 or len(mesh.polygons) != len(quads):
+    if len(mesh.vertices) != quads.max() + 1:
         return False
     corners = np.empty(len(mesh.loops), np.int32)
     mesh.attributes[".corner_vert"].data.foreach_get("value", corners)
-    return np.array_equal(corners, quads.ravel())
+    return np.array_equal(corners[: quads.size], quads.ravel())
 
 
 def edited_key(skin: bpy.types.Object) -> str | None:

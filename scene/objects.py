@@ -4,6 +4,7 @@ import zlib
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
+import bmesh
 import bpy
 import numpy as np
 from bpy.types import Object
@@ -84,19 +85,19 @@ def mesh_of(obj: Object, matrix: Floats) -> "Mesh":
     return Mesh(positions(data).astype(float), triangles(data)).placed(matrix)
 
 
-def positions(data: bpy.types.Mesh) -> Floats:
+def positions(data: bpy.types.ID) -> Floats:
     points = np.empty((len(data.vertices), 3), np.float32)
     if len(points):  # attributes are copied whole, where `vertices` and `loop_triangles` go item by item
         data.attributes["position"].data.foreach_get("vector", points.ravel())
     return points
 
 
-def set_positions(data: bpy.types.Mesh, points: Floats) -> None:
+def set_positions(data: bpy.types.ID, points: Floats) -> None:
     data.vertices.foreach_set("co", np.asarray(points, np.float32).ravel())
     data.update()
 
 
-def triangles(data: bpy.types.Mesh) -> Ints:
+def triangles(data: bpy.types.ID) -> Ints:
     if len(data.loops) == 3 * len(data.polygons) > 0:
         corners = np.empty((len(data.polygons), 3), np.int32)
         data.attributes[".corner_vert"].data.foreach_get("value", corners.ravel())
@@ -121,6 +122,16 @@ def fill(data: bpy.types.Mesh, vertices: Floats, faces: Ints) -> None:
     data.polygons.add(len(faces))
     data.polygons.foreach_set("loop_start", np.arange(0, faces.size, faces.shape[1], dtype=np.int32))
     data.update(calc_edges=True)
+
+
+def close_holes(data: bpy.types.Mesh) -> None:
+    """Add one flat-shaded polygon for each hole, after the others. No vertex is added."""
+    editable = bmesh.new()
+    editable.from_mesh(data)
+    for polygon in bmesh.ops.holes_fill(editable, edges=list(editable.edges))["faces"]:
+        polygon.smooth = False
+    editable.to_mesh(data)
+    editable.free()
 
 
 def vertex_values(obj: Object, name: str) -> Floats | None:

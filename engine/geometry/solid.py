@@ -19,7 +19,7 @@ MARGIN = 3  # empty cells on every side
 Crossings = tuple[Ints, Floats]  # along one axis: the grid point before each crossing, flat, and how far on it lies
 
 
-def _rim(mesh: Mesh) -> Ints:
+def rim_of(mesh: Mesh) -> Ints:
     """The edges (r, 2) that no triangle runs back along."""
     size, edges = len(mesh.vertices), mesh.triangles[:, [0, 1, 1, 2, 2, 0]].reshape(-1, 2).astype(np.int64)
     return edges[~np.isin(edges[:, 0] * size + edges[:, 1], edges[:, 1] * size + edges[:, 0])]
@@ -27,7 +27,7 @@ def _rim(mesh: Mesh) -> Ints:
 
 def skirted(mesh: Mesh, below: float, floor: float) -> Mesh:
     """The mesh with the rims that lie under the height `below` drawn straight down to `floor`."""
-    rim = _rim(mesh)
+    rim = rim_of(mesh)
     rim = rim[(mesh.vertices[rim, 2] < below).all(axis=1)]
     tops, number = np.unique(rim.ravel(), return_inverse=True)
     feet = mesh.vertices[tops] * (1, 1, 0) + (0, 0, floor)
@@ -37,7 +37,7 @@ def skirted(mesh: Mesh, below: float, floor: float) -> Mesh:
 
 def capped(mesh: Mesh) -> Mesh:
     """The mesh with a fan of triangles across each opening."""
-    size, rim = len(mesh.vertices), _rim(mesh)
+    size, rim = len(mesh.vertices), rim_of(mesh)
     if not len(rim):
         return mesh
     piece = connected_components(sparse.coo_array((np.ones(len(rim)), rim.T), (size, size)), directed=False)[1]

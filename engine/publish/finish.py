@@ -9,6 +9,7 @@ from scipy.spatial import KDTree
 from ..base import Floats
 from ..fit.result import Shape
 from ..geometry.mesh import Mesh
+from ..geometry.solid import rim_of
 from ..geometry.surface import Surface
 from ..model.face_model import Topology
 from ..portrait.sitter import Sitter
@@ -16,6 +17,7 @@ from ..portrait.sitter import Sitter
 # Rounds of smoothing in each pass: broad changes first, so that a lip or a lid does not jump to its neighbour.
 _SMOOTHING = (60, 20, 5, 1)
 _NEIGHBOURS = 6
+_OFF_SKIN_MM = 3.0
 
 
 def laid_on(topology: Topology, skin: Floats, surface: Mesh) -> Floats:
@@ -29,6 +31,15 @@ def laid_on(topology: Topology, skin: Floats, surface: Mesh) -> Floats:
             pull = (pull + neighbours @ pull / counts) / 2
         skin = skin + pull[:, :3] / np.maximum(pull[:, 3:], 0.01)
     return skin
+
+
+def with_open_neck(topology: Topology, skin: Floats, surface: Mesh) -> Mesh:
+    """The surface without what closes its neck, where a shirt or a print's base goes on. `skin` (n, 3) lies on it."""
+    model = Mesh(skin, topology.triangles)
+    low = np.flatnonzero(surface.vertices[:, 2] < skin[rim_of(model), 2].max(initial=-np.inf) + _OFF_SKIN_MM)
+    off = np.zeros(len(surface.vertices), bool)
+    off[low] = Surface(model).distance(surface.vertices[low]) > _OFF_SKIN_MM if len(low) else False
+    return surface.part(~off[surface.triangles].any(axis=1))
 
 
 class Variants:

@@ -15,7 +15,7 @@ from ...engine.geometry.rigid import transformed
 from ...engine.geometry.surface import Surface
 from ...engine.portrait.look import Look
 from ...engine.portrait.sitter import Sitter
-from ...engine.publish.finish import laid_on
+from ...engine.publish.finish import laid_on, with_open_neck
 from .. import face_keys, sliders
 from ..case import Case, case_frame
 from ..face import baked_from
@@ -99,7 +99,8 @@ def finished_face(case: Case, fit: Reconstruction) -> Finished:
         skin, finer, how = surface.vertices, None, "The model's mesh"
     else:
         start = _evaluated(layered, to_head, modified=False).vertices if layered else fit.face.skin
-        skin, finer = laid_on(topology, start, surface), surface
+        skin = laid_on(topology, start, surface)
+        finer = with_open_neck(topology, skin, surface)
         how = f"{'Subdivided' if same_mesh else 'Baked or remeshed'}, with {len(surface.vertices):,} vertices"
     eyes = [
         transformed(relative(eye, state.skin)[:3, 3], to_head) if alive(eye) else fitted

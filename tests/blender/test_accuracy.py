@@ -42,10 +42,6 @@ def colours():
     return np.array(names)[[polygon.material_index for polygon in mesh.polygons]]
 
 
-def quads():
-    return np.array([polygon.vertices[:] for polygon in skin().data.polygons])
-
-
 def figures():
     return comparison.last(skin())["figures"]
 
@@ -97,7 +93,8 @@ def test_the_error_map_matches_its_legend_and_leaves_no_trace(truth, tmp_path):
     bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "map.blend"))
     legend = heat_map.shown(skin())
     assert legend == error_band.LEGEND
-    error, painted = vertex_values(skin(), "error_mm")[quads()].mean(axis=1, dtype=float), colours()
+    band, painted = vertex_values(skin(), "error_mm").astype(float), colours()
+    error = np.array([band[list(polygon.vertices)].mean() for polygon in skin().data.polygons])
     assert len(set(painted)) > 2
     assert (painted[(error > 3) & (error < 4)] == legend.colours[legend.labels.index("3 to 4 mm")]).all()
     np.testing.assert_array_equal(painted, np.array(legend.colours)[np.digitize(error, legend.edges)])

@@ -16,6 +16,7 @@ from cranioface.engine.fit.reconstruct import reconstruct
 from cranioface.engine.formats.landmark_files import read_landmarks
 from cranioface.engine.formats.mesh_files import write_ply
 from cranioface.engine.geometry.rigid import transformed
+from cranioface.engine.geometry.solid import rim_of
 from cranioface.engine.geometry.surface import Surface
 from cranioface.engine.publish import plates, solids
 
@@ -165,7 +166,9 @@ def test_multires_counts_at_its_render_level_and_a_remeshed_face_as_it_is(tmp_pa
     skin.data.remesh_voxel_size = 2.5
     bpy.ops.object.voxel_remesh()
     sitter = finished_face(case, fit).sitter
-    assert len(sitter.surface.vertices) == len(skin.data.vertices) != len(sitter.skin)
+    assert 0.8 < len(sitter.surface.vertices) / len(skin.data.vertices) < 0.97  # less what closes the neck
+    assert sitter.surface.areas.sum() == pytest.approx(fit.mesh().areas.sum(), rel=0.1)
+    assert sitter.surface.vertices[rim_of(sitter.surface), 2].max() < fit.face.skin[:, 2].min() + 60
     assert sitter.skin[:, 1].min() == pytest.approx(nose, abs=2)
     assert np.median(Surface(sitter.surface).distance(sitter.skin)) < 0.2
 

@@ -280,4 +280,5 @@ def test_blenders_own_commands_leave_the_fit_the_sliders_and_the_sculpt_in_the_m
         assert np.median(Surface(before).distance(after.vertices[::10])) < 0.05
         assert Surface(after).distance(before.vertices[[PLACES["glabella"]]])[0] < 0.3
         np.testing.assert_allclose(eye_centres(), eyes, atol=0.01)
+        assert after.areas.sum() == pytest.approx(before.areas.sum(), rel=0.1)  # an open neck would give lace
     assert not state().skin.data.shape_keys
