@@ -4,7 +4,7 @@ import numpy as np
 
 from ..anatomy.landmarks import Landmarks
 from ..anatomy.size import EXTENT_MM, MM_PER_UNIT, SIZE_RATIO, check_extent, check_ratio, extent
-from ..base import Refusal, Steps, during
+from ..base import Floats, Refusal, Steps, during, finished
 from ..fit.checks import misplaced
 from ..geometry.mesh import Mesh, cleaned
 from ..geometry.outer import own_frame
@@ -14,11 +14,13 @@ from .classifier import Classifiers
 from .detection import Detection
 from .skull_fit import Bone, BoneMatch, fit_atlas, outer_bone
 from .skull_landmarks import read_landmarks_off
-from .skull_pose import default_classifiers, find_poses, pose_from
+from .skull_pose import default_classifiers, find_poses, pose_from, settle
 from .skull_verdict import objection
 
 POSES_FITTED = 2
 USUAL_EXTENT_MM = 230.0
+# Another skull has its middle this far away, and this share of the atlas's cranium finds bone there unaided.
+MIDDLE, APART_MM, LEAST_SETTLED = np.array([0.0, -20, 20, 1]), 110.0, 0.4
 
 
 def detect_skull(
@@ -80,15 +82,28 @@ def _search(
     yield 0.0, "Finding the outer bone"
     bone = outer_bone(mesh_mm)
     poses = yield from during(0.1, 0.4, find_poses(atlas, classifiers, bone))
-    if len(held) >= 3 and np.linalg.svd(held.points - held.points.mean(axis=0), compute_uv=False)[1] > 15:
+    posed = len(held) >= 3 and np.linalg.svd(held.points - held.points.mean(axis=0), compute_uv=False)[1] > 15
+    if posed:
         poses.insert(0, pose_from(atlas, held))
     objections = []
     for pose in poses[:POSES_FITTED]:
         match = yield from during(0.4, 0.95, fit_atlas(atlas, bone, pose, held))
         if not (reason := objection(atlas, bone, match)):
+            if not posed:
+                _check_alone(atlas, bone, match, poses)
             return bone, match
         objections.append(reason)
     return objections[0] if objections else "nothing in it is shaped like orbits, cheekbones or a nasal aperture"
+
+
+def _check_alone(atlas: Atlas, bone: Bone, match: BoneMatch, poses: list[Floats]) -> None:
+    """Refuse a mesh in which another of the poses finds a second skull."""
+    for pose in poses:
+        apart = np.linalg.norm((match.to_head @ np.linalg.inv(pose) - np.eye(4)) @ MIDDLE)
+        if apart > APART_MM and settle(atlas, bone, pose)[0] > LEAST_SETTLED:
+            if objection(atlas, bone, finished(fit_atlas(atlas, bone, pose))):
+                return
+            raise Refusal("The mesh holds more than one skull. Remove the others, or place landmarks on the right one.")
 
 
 def _scales(mesh: Mesh, length: float, mm_per_unit: float | None) -> list[float]:

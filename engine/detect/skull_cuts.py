@@ -1,4 +1,4 @@
-"""The flat lids that close a CT surface where the scan ends. They look like bone and are none."""
+"""Flat surfaces that look like bone and are none: the lids where a CT scan ends, and the table under a skull."""
 
 from collections.abc import Iterator
 
@@ -6,7 +6,7 @@ import numpy as np
 from scipy.spatial import ConvexHull
 
 from ..base import Bools, Floats
-from ..geometry.cloud import Cloud
+from ..geometry.cloud import Cloud, within
 from ..geometry.mesh import Mesh, blocks, unit
 from ..geometry.rigid import transformed
 
@@ -21,6 +21,8 @@ NOSE_CUT_MM = 12.0  # wider than the ridge of a whole nose
 AXIAL_SHARE, LID_SHARE = 0.35, 0.55
 EDGE_SHARE = 0.05  # of the slab that falls away steeply; on a vault none does
 TERRACED_SHARE = 0.008  # of the surface that is parallel to a plane; a sphere has 0.0014
+BEYOND_MM, MOST_TABLES, LEAST_TABLE_POINTS = 30.0, 4, 250  # about 3,000 square millimetres
+TABLE_MM, TABLE_COSINE = 1.5, np.cos(np.radians(20))
 
 
 def on_lids(fine: Cloud, coarse: Cloud, to_head: Floats) -> Bools:
@@ -46,6 +48,28 @@ def on_lids(fine: Cloud, coarse: Cloud, to_head: Floats) -> Bools:
     if across_slices is not None:
         lids |= _on_clipped_nose(fine, across_slices, to_head)
     return lids
+
+
+def on_tables(fine: Cloud, coarse: Cloud, skull: Floats) -> Bools:
+    """Which `fine` points lie in a plane that runs on far beyond the points (n, 3) where a skull is expected."""
+    probes = coarse.part(np.arange(0, len(coarse), 3))
+    far, tables = probes.part(~within(probes.points, skull, BEYOND_MM)), np.zeros(len(fine), bool)
+    for _ in range(MOST_TABLES):
+        if len(far) < LEAST_TABLE_POINTS:
+            break
+        seeds = far.part(np.arange(0, len(far), len(far) // 24))
+        normals = unit((seeds.normals @ far.normals.T > TABLE_COSINE) @ far.normals)
+        most = max((_in_plane(far, *plane) for plane in zip(seeds.points, normals, strict=True)), key=np.count_nonzero)
+        if most.sum() < LEAST_TABLE_POINTS:
+            break
+        plane = far.points[most].mean(axis=0), unit(far.normals[most].sum(axis=0))
+        tables |= _in_plane(fine, *plane)
+        far = far.part(~most)
+    return tables
+
+
+def _in_plane(cloud: Cloud, point: Floats, normal: Floats) -> Bools:
+    return (np.abs(cloud.points @ normal - point @ normal) < TABLE_MM) & (cloud.normals @ normal > TABLE_COSINE)
 
 
 def _on_open_vault(fine: Cloud, hull: ConvexHull, to_head: Floats) -> Bools:

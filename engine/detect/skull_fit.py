@@ -15,17 +15,22 @@ from ..geometry.cloud import Cloud
 from ..geometry.mesh import Mesh, unit
 from ..geometry.outer import outer_surface
 from ..geometry.rigid import align, motion, transformed
+from ..geometry.scatter import lots
 from ..geometry.smooth_modes import rigid_modes
 from ..memory import remembered
 from ..model.atlas import Atlas, jaw_opening
-from .skull_cuts import on_lids
+from .skull_cuts import on_lids, on_tables
 
 SPACING_MM = 2.2  # of the skull's points
 NORMAL_MM = 6.0  # a normal turned by one radian counts as this far away
 SLACK = 0.7  # a match may be this much farther than the nearest, which seldom happens and halves the search
+SEEKERS = 2.2  # points of the bone that seek the atlas, for each of its points
 OPENINGS = (-8, -4, 0, 4, 8, 12, 16, 20, 25, 30)  # degrees
 JAW_CLEAR_MM = 17.0
 JAW_FOUND = 0.2  # the share of that part which must find bone; half a jaw has about 0.4
+# The shares of a jaw that have a far side at these depths, and that follow the bone beside them. Real jaws, whole or
+# broken, reach 0.6 and 0.74. Solid props stay under 0.17 on the first, and most thin ones under 0.71 on the second.
+JAW_DEPTHS_MM, LEAST_THIN, LEAST_FOLLOWED = (4.0, 9.0, 14.0), 0.3, 0.72
 TEETH_WEIGHT = 0.4  # teeth may be missing, and fillings streak
 # A region has no say until enough of it lies within reach of bone.
 REGION_MM, REGION_REACH_MM, REGION_FOUND = 10.0, 6.0, (0.2, 0.45)
@@ -47,7 +52,7 @@ class BoneMatch:
     support: Floats  # (n,): from 0 where the skull has no such bone to 1 where it lies at the point
     opening: float  # of the jaw, in degrees
     strain: float  # the root mean square of the coefficients: about 1 or less for a skull
-    lids: Bools  # for each point of `Bone.fine`: where the scan is cut off
+    lids: Bools  # for each point of `Bone.fine`: where the scan is cut off, or shows a table
 
 
 class Bone:
@@ -56,6 +61,7 @@ class Bone:
     def __init__(self, fine: Cloud, views: Ints) -> None:
         self.fine, self.views = fine, views
         self.cloud = self.fine.thinned(SPACING_MM)
+        self.lots = lots(np.floor(self.cloud.points / SPACING_MM))
         self._tree = _oriented_tree(self.cloud)
 
     def nearest(self, cloud: Cloud, reach: float) -> tuple[Floats, Ints]:
@@ -78,13 +84,40 @@ def fit_atlas(atlas: Atlas, bone: Bone, to_head: Floats, known: Landmarks | None
 
     Landmarks in `known`, in the skull's millimetres, hold their atlas points.
     """
-    # A cut vault's lid would flatten the atlas, and the head with it.
+    # A cut vault's lid would flatten the atlas, and a table would draw the chin down.
     lids = on_lids(bone.fine, bone.cloud, to_head)
+    lids |= on_tables(bone.fine, bone.cloud, transformed(atlas.points[::3], np.linalg.inv(to_head)))
     uncut = Bone(bone.fine.part(~lids), bone.views[~lids]) if lids.any() else bone
-    fit = _Fit(atlas, uncut, to_head, known or Landmarks.of({}))
+    known = (known or Landmarks.of({})).only(atlas.names)
+    match = (yield from _fitted(atlas, uncut, to_head, known, seek_jaw=True)).result(bone.fine, lids)
+    if not atlas.on_jaw[atlas.index(known.names)].any() and _jaw_is_a_prop(atlas, uncut, match):
+        match = (yield from _fitted(atlas, uncut, to_head, known, seek_jaw=False)).result(bone.fine, lids)
+    return match
+
+
+def _jaw_is_a_prop(atlas: Atlas, bone: Bone, match: BoneMatch) -> bool:
+    """Whether the atlas's jaw has settled on the ring, cushion or block that a cranium was scanned on.
+
+    A jaw is a thin plate, and where part of it is lost there is nothing. A prop is thick, or crosses the atlas.
+    """
+    rows = atlas.on_jaw & ~atlas.on_teeth
+    jaw = Cloud(match.points[rows], match.normals[rows]).transformed(np.linalg.inv(match.to_head))
+    support = match.support[rows]
+    if not (found := jaw.part(support > 0.5)):
+        return False
+    behind = (Cloud(found.points - depth * found.normals, -found.normals) for depth in JAW_DEPTHS_MM)
+    thin = np.any([np.isfinite(bone.nearest(each, 6.0)[0]) for each in behind], axis=0)
+    gaps, nearest = bone.cloud.tree.query(jaw.points)
+    parallel = (bone.cloud.normals[nearest] * jaw.normals).sum(axis=1) > 0.8
+    followed = (support[gaps < 8].mean() + parallel[gaps < 4].mean()) / 2
+    return bool(thin.mean() < LEAST_THIN or followed < LEAST_FOLLOWED)
+
+
+def _fitted(atlas: Atlas, bone: Bone, to_head: Floats, known: Landmarks, *, seek_jaw: bool) -> Steps["_Fit"]:
+    fit = _Fit(atlas, bone, to_head, known)
     stages = [(stage, False) for stage in CRANIUM_STAGES] + [(stage, True) for stage in WHOLE_STAGES]
     for number, ((rounds, count, stride, reach, noise), whole) in enumerate(stages):
-        if number == len(CRANIUM_STAGES):
+        if number == len(CRANIUM_STAGES) and seek_jaw:
             fit.open_jaw()
         rows = np.arange(atlas.surface_size)[::stride]
         rows = rows if whole and fit.has_jaw else rows[~atlas.on_jaw[rows]]
@@ -96,7 +129,7 @@ def fit_atlas(atlas: Atlas, bone: Bone, to_head: Floats, known: Landmarks | None
         for step in range(rounds):
             yield (number + step / rounds) / len(stages), "Fitting the atlas"
             fit.step(rows, modes, regions, reach, noise / np.sqrt(stride), both_ways=whole)
-    return fit.result(bone.fine, lids)
+    return fit
 
 
 class _Regions:
@@ -115,7 +148,7 @@ class _Regions:
 class _Fit:
     def __init__(self, atlas: Atlas, bone: Bone, to_head: Floats, known: Landmarks) -> None:
         self.atlas, self.bone, self.to_head = atlas, bone, to_head
-        self.known = known.only(atlas.names)
+        self.known = known
         self.mean, self.normals, self.modes = atlas.points.copy(), atlas.normals.copy(), atlas.modes
         self.coefficients = np.zeros(self.modes.shape[2], np.float32)
         self.opening, self.has_jaw = 0.0, False
@@ -189,7 +222,7 @@ class _Fit:
         pull = weights * gaps
         if both_ways:
             # Bone that stands proud of the atlas is nobody's nearest point, so it seeks the atlas in turn.
-            seekers = cloud.part(np.arange(0, len(cloud), max(len(cloud) // (2 * len(shape)), 1)))
+            seekers = cloud.part(self.bone.lots < SEEKERS * len(shape) / len(cloud))
             distance, found = _query(_oriented_tree(on_skull), seekers, 2 * reach)
             back = (
                 closeness(distance, reach)

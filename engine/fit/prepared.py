@@ -8,15 +8,17 @@ import numpy as np
 from ..anatomy.landmarks import Landmarks
 from ..anatomy.size import check_extent
 from ..base import Floats, Steps, finished
+from ..detect.skull_cuts import TABLE_MM, on_tables
 from ..detect.skull_fit import Bone, fit_atlas, outer_bone
 from ..detect.skull_pose import pose_from
 from ..detect.skull_verdict import objection
 from ..detect.terraces import swelling_mm
+from ..geometry.cloud import within
 from ..geometry.mesh import Mesh, cleaned
 from ..geometry.outer import own_frame
 from ..geometry.rigid import transformed
 from ..geometry.surface import Surface
-from ..memory import key_of
+from ..memory import key_of, remembered
 from ..model.atlas import Atlas
 from .clearance import BONE_SAMPLES
 from .missing import mirrored
@@ -26,6 +28,7 @@ from .result import WholeBone
 
 # An atlas that lies farther than this from most landmarks has settled in the wrong place.
 AGREEING_MM = 7.0
+OWN_MM = 10.0
 
 
 class PreparedSkull:
@@ -41,6 +44,19 @@ class PreparedSkull:
     @cached_property
     def samples(self) -> Floats:
         return self.mesh.sample(BONE_SAMPLES)[0]
+
+    @remembered(1)
+    def own_samples(self, bone: WholeBone | None) -> Floats:
+        """The samples without those of a table, and those far from the matched bone: a prop or the spine."""
+        if bone is None:
+            return self.samples
+        frame, outer = self._outer
+        matched = transformed(bone.points, np.linalg.inv(bone.to_head))
+        near = self.samples[within(self.samples, matched[bone.present > 0], OWN_MM)]
+        tables = outer.fine.part(on_tables(outer.fine, outer.cloud, transformed(matched[::3], frame)))
+        if not len(tables):
+            return near
+        return near[np.isinf(tables.tree.query(transformed(near, frame), distance_upper_bound=TABLE_MM)[0])]
 
     @cached_property
     def _outer(self) -> tuple[Floats, Bone]:

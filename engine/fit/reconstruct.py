@@ -21,6 +21,7 @@ from .clearance import clear_bone
 from .lids import seat_lids
 from .methods import DEFAULT_METHOD, METHODS
 from .prepared import prepared
+from .proportions import check_proportions
 from .result import Reconstruction, Shape
 from .whole_bone import fit_whole_bone
 
@@ -72,6 +73,7 @@ def reconstructing(
     if method == "whole-bone" and population.link:
         atlas = population.link.atlas
         if bone := (yield from during(0.1, 0.75, ready.matching(atlas, used))):
+            notes += check_proportions(atlas, bone.points)
             under = provenance.of_skin(atlas, bone.provenance, population.mean_skin.vertices)
             damage = provenance.describe(atlas, bone.provenance)
     yield 0.75, "Fitting the face"
@@ -85,7 +87,9 @@ def reconstructing(
     pose = np.linalg.inv(fit.to_head)
     face = _head(population, fit.points + lying_down(population) if posture == "supine" else fit.points)
     if method not in STATIC:
-        face = clear_bone(population, face, transformed(ready.samples, fit.to_head), bone.swelling_mm if bone else 0)
+        face = clear_bone(
+            population, face, transformed(ready.own_samples(bone), fit.to_head), bone.swelling_mm if bone else 0
+        )
     face = seat_lids(population, face)
 
     tip = transformed(face.skin[population.topology.skin_landmarks["pronasale"]], pose)

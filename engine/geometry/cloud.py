@@ -61,3 +61,15 @@ def mean_curvature(cloud: Cloud, neighbourhoods: sparse.csr_array) -> Floats:
     together = neighbourhoods @ (points * cloud.normals).sum(axis=1) - (centres * directions).sum(axis=1)
     spread = neighbourhoods @ (points**2).sum(axis=1) - (centres**2).sum(axis=1)
     return together / np.maximum(spread, 1e-6)
+
+
+def within(points: Floats, others: Floats, reach: float) -> Bools:
+    """Which points lie within `reach` of one of the others, give or take a quarter of it. Quick for many points."""
+    size, corner = reach / 3, others.min(axis=0) - 2 * reach
+    shape = ((others.max(axis=0) + 2 * reach - corner) / size).astype(np.intp) + 1
+    cell = np.ravel_multi_index(tuple(((points - corner) / size).astype(np.intp).T), shape, mode="clip")
+    used = np.flatnonzero(np.bincount(cell))
+    near = np.zeros(used[-1] + 1, bool)
+    centres = corner + size * (np.column_stack(np.unravel_index(used, shape)) + 0.5)
+    near[used] = np.isfinite(KDTree(others, balanced_tree=False).query(centres, distance_upper_bound=reach)[0])
+    return near[cell]

@@ -6,8 +6,9 @@ from ..base import Floats, Ints
 from .cloud import Cloud
 from .mesh import Mesh, unit
 from .rigid import motion
+from .scatter import scattered
 
-SAMPLES_STEP, MOST_SAMPLES = 50_000, 800_000
+PER_MM2, MOST_SAMPLES = 1.15, 800_000
 PIXEL_MM = 2.5  # several samples fall in a pixel, so a wall leaks no view of what is behind it
 LAYER_MM = 1.3
 GRAZING = 0.3  # the cosine below which a view says nothing of a point
@@ -17,12 +18,14 @@ LEAST_VIEWS = 2
 
 def own_frame(mesh: Mesh) -> Floats:
     """The rigid motion into the mesh's principal axes. A moved or turned copy lands in the same place."""
-    points, _ = mesh.sample(20_000)
-    centre = points.mean(axis=0)
-    axes = np.linalg.eigh(np.cov(points.T))[1].T
+    corners = np.ascontiguousarray(mesh.vertices)
+    shares = sum(np.bincount(column, mesh.areas, len(corners)) for column in mesh.triangles.T) / (3 * mesh.areas.sum())
+    centre = shares @ corners
+    arms = corners - centre
+    variances, axes = np.linalg.eigh((arms.T * shares) @ arms)
     # Each axis points towards its longer tail. The most nearly symmetric one follows from the other two.
-    along = (points - centre) @ axes.T
-    skew = (along**3).mean(axis=0) / along.std(axis=0).clip(1e-30) ** 3
+    along, axes = arms @ axes, axes.T
+    skew = shares @ (along * along * along) / variances.clip(1e-20) ** 1.5
     axes *= np.where(skew < 0, -1, 1)[:, None]
     axes[np.abs(skew).argmin()] *= np.sign(np.linalg.det(axes))
     return motion(axes, -axes @ centre)
@@ -35,11 +38,10 @@ def outer_surface(mesh_mm: Mesh) -> tuple[Cloud, Ints]:
     Normals face the views that saw the point, so the winding of the mesh does not matter. The mesh's area in
     square millimetres, and the square of its extent, set the cost.
     """
-    count = min(int(np.ceil(mesh_mm.areas.sum() / SAMPLES_STEP)) * SAMPLES_STEP, MOST_SAMPLES)
-    points, triangles = mesh_mm.sample(count)
+    points, triangles = scattered(mesh_mm, min(PER_MM2, MOST_SAMPLES / mesh_mm.areas.sum()))
     normals = unit(mesh_mm.area_vectors[triangles])
     columns = [np.ascontiguousarray(each.T, np.float32) for each in (points - points.mean(axis=0), normals)]
-    front, back = np.zeros((2, count), np.int8)
+    front, back = np.zeros((2, len(points)), np.int8)
     for frame in _view_frames():
         (u, v, depth), (nu, nv, nd) = (frame @ each for each in columns)
         u, v = (u - u.min()) / np.float32(PIXEL_MM), (v - v.min()) / np.float32(PIXEL_MM)

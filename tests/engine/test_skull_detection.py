@@ -13,6 +13,7 @@ from cranioface.engine.detect.skull import detect_skull
 from cranioface.engine.detect.skull_fit import Bone, fit_atlas
 from cranioface.engine.detect.skull_landmarks import read_landmarks_off
 from cranioface.engine.example import example_landmarks, example_skull
+from cranioface.engine.fit.reconstruct import reconstruct
 from cranioface.engine.formats.mesh_files import read_mesh
 from cranioface.engine.geometry.mesh import Mesh, joined
 from cranioface.engine.geometry.outer import outer_surface
@@ -55,6 +56,17 @@ def test_pose_units_and_winding_change_nothing():
     assert found.landmarks.names == detected().landmarks.names
     assert errors(found.landmarks, detected().landmarks.transformed(POSE)).max() < 0.5
     assert np.allclose(found.to_head @ POSE, detected().to_head, atol=0.1)
+
+
+def test_a_real_skull_saved_in_another_pose_and_order_gives_the_same_face(shared):
+    path = skull_files(shared)["chapel-hill"]
+    skull, random = read_mesh(path), np.random.default_rng(0)
+    order = random.permutation(len(skull.vertices))
+    saved = transformed(skull.vertices, POSE).astype(np.float32).astype(float)
+    copy = Mesh(saved[order], random.permutation(np.argsort(order)[skull.triangles]))
+    face = reconstruct(skull, detected(path).landmarks).mesh().transformed(POSE)
+    other = reconstruct(copy, finished(detect_skull(copy)).landmarks).mesh()
+    assert np.linalg.norm(face.vertices - other.vertices, axis=1).max() < 0.5
 
 
 def test_a_placed_point_is_kept_and_steers_those_defined_by_it():
