@@ -128,7 +128,15 @@ def _fitted(atlas: Atlas, bone: Bone, to_head: Floats, known: Landmarks, *, seek
         regions = _Regions(Cloud(fit.mean[rows], fit.normals[rows]))
         for step in range(rounds):
             yield (number + step / rounds) / len(stages), "Fitting the atlas"
-            fit.step(rows, modes, regions, reach, noise / np.sqrt(stride), both_ways=whole)
+            fit.step(
+                rows,
+                modes,
+                regions,
+                reach,
+                noise / np.sqrt(stride),
+                both_ways=whole,
+                anew=count is not None or not step,
+            )
     return fit
 
 
@@ -183,7 +191,7 @@ class _Fit:
         self.normals[atlas.on_jaw] = self.normals[atlas.on_jaw] @ turn[:3, :3].T
 
     def step(
-        self, rows: Ints, modes: Floats, regions: _Regions, reach: float, noise: float, *, both_ways: bool
+        self, rows: Ints, modes: Floats, regions: _Regions, reach: float, noise: float, *, both_ways: bool, anew: bool
     ) -> None:
         """One Gauss-Newton step on the coefficients and the pose."""
         count = modes.shape[2]
@@ -192,23 +200,28 @@ class _Fit:
         weights = np.sqrt(weights * np.where(self.atlas.on_teeth[rows], TEETH_WEIGHT, 1)) / noise
         directions = (shape.normals * weights[:, None]).astype(np.float32)
         rigid = np.hstack([directions, np.cross(shape.points, directions)])
-        design = np.empty((len(rows), count + 6), np.float32)
-        np.matmul(directions[:, None], modes, out=design[:, None, :count])
-        design[:, count:] = rigid
-        wanted = gaps * weights
-        if len(self.known):
-            index = self.atlas.index(self.known.names)
-            at = self.mean[index] + self.modes[index] @ self.coefficients
-            trust = np.repeat(np.sqrt(self.known.confidence) / [along_sd_mm(name) for name in self.known.names], 3)
-            held = np.concatenate([self.modes[index, :, :count], rigid_modes(at)], axis=2).reshape(len(trust), -1)
-            design = np.vstack([design, held * trust[:, None]], dtype=np.float32)
-            wanted = np.r_[wanted, (transformed(self.known.points, self.to_head) - at).ravel() * trust]
-        prior = np.r_[np.ones(count), [1e-3] * 3, [10.0] * 3]  # the pose is free; this only damps its step
-        gradient = design.T @ wanted.astype(np.float32) - np.r_[self.coefficients[:count], np.zeros(6)]
-        change = cho_solve(cho_factor(design.T @ design + np.diag(prior), check_finite=False), gradient)
+        wanted = (gaps * weights).astype(np.float32)
+        pull = np.r_[(directions * wanted[:, None]).ravel() @ modes.reshape(-1, count), wanted @ rigid]
+        held, misses = self._held(count)
+        if anew:  # it takes most of the time, and within a stage it hardly changes
+            design = np.empty((len(rows), count + 6), np.float32)
+            np.matmul(directions[:, None], modes, out=design[:, None, :count])
+            design[:, count:] = rigid
+            prior = np.r_[np.ones(count), [1e-3] * 3, [10.0] * 3]  # the pose is free; this only damps its step
+            self._stiffness = cho_factor(design.T @ design + held.T @ held + np.diag(prior), check_finite=False)
+        gradient = pull + misses @ held - np.r_[self.coefficients[:count], np.zeros(6)]
+        change = cho_solve(self._stiffness, gradient, check_finite=False)
         self.coefficients[:count] += change[:count]
         moved = motion(Rotation.from_rotvec(change[-3:]).as_matrix(), change[-6:-3])
         self.to_head = np.linalg.inv(moved) @ self.to_head
+
+    def _held(self, count: int) -> tuple[Floats, Floats]:
+        """How the modes and the pose move the known landmarks, and how far those have to go, in deviations."""
+        index = self.atlas.index(self.known.names)
+        at = self.mean[index] + self.modes[index] @ self.coefficients
+        trust = np.repeat(np.sqrt(self.known.confidence) / [along_sd_mm(name) for name in self.known.names], 3)
+        slopes = np.concatenate([self.modes[index, :, :count], rigid_modes(at)], axis=2).reshape(len(trust), count + 6)
+        return slopes * trust[:, None], (transformed(self.known.points, self.to_head) - at).ravel() * trust
 
     def _pull(self, shape: Cloud, regions: _Regions, reach: float, both_ways: bool) -> tuple[Floats, Floats]:
         """How far along its normal the bone pulls each point of the shape, and how hard."""

@@ -17,23 +17,30 @@ def _swell(points: Floats) -> Floats:
     return np.sin(points * _WAVES + 1) @ np.array([1.0, 1.3, 1.7])
 
 
+def _fraction(values: Floats) -> Floats:
+    return values - np.floor(values)  # several times quicker than `% 1`
+
+
 def lots(points_mm: Floats) -> Floats:
     """For each point a number from 0 to 1, evenly spread."""
-    return _swell(points_mm) % 1
+    return _fraction(_swell(points_mm))
 
 
 def scattered(mesh_mm: Mesh, per_mm2: float) -> tuple[Floats, Ints]:
     """Points (n, 3) spread over the surface by area, and the triangle of each."""
     swell, corners = _swell(mesh_mm.vertices), np.ascontiguousarray(mesh_mm.vertices)
     keys = sum(swell.take(column) for column in mesh_mm.triangles.T)
-    counts = (mesh_mm.areas * per_mm2 + keys % 1).astype(np.intp)
+    counts = (mesh_mm.areas * per_mm2 + _fraction(keys)).astype(np.intp)
     chosen = np.repeat(np.arange(len(counts)), counts)
     turns = np.arange(len(chosen)) - (np.cumsum(counts) - counts).take(chosen)
     points = np.empty((len(chosen), 3))
     for block in blocks(len(chosen)):
-        rows = mesh_mm.triangles.take(chosen[block], axis=0)
-        a, b, c = corners.take(np.take_along_axis(rows, swell.take(rows).argsort(axis=1), axis=1).T, axis=0)
-        u, v = ((keys.take(chosen[block]) * [[1.37], [2.71]] + turns[block] * _STEPS[:, None]) % 1)[..., None]
+        i, j, k = mesh_mm.triangles.take(chosen[block], axis=0).T
+        low, high = np.where(swell.take(i) < swell.take(j), [i, j], [j, i])
+        last = swell.take(k)
+        low, high = np.where(last < swell.take(low), k, low), np.where(last > swell.take(high), k, high)
+        a, b, c = corners.take([low, i + j + k - low - high, high], axis=0)
+        u, v = _fraction(keys.take(chosen[block]) * [[1.37], [2.71]] + turns[block] * _STEPS[:, None])[..., None]
         flip = u + v > 1
         points[block] = a + np.abs(flip - u) * (b - a) + np.abs(flip - v) * (c - a)
     return points, chosen
