@@ -28,6 +28,7 @@ PLACED, AUTOMATIC = "With a landmark file", "With no landmarks"
 TARGET_SECONDS = {
     "TPS-PCA, a new skull": 0.3,
     "Whole bone, a new skull": 1.0,
+    "Whole bone, after detection": 1.0,
     "Enabling the extension": 0.3,
     "Reconstruct, first in the session": 2.0,
     "Reconstruct, a new skull": 2.0,

@@ -36,6 +36,10 @@ def measure(path: Path, landmark_file: Path) -> Clock:
         forget()
         forget_results()
 
+    def detect_afresh() -> None:
+        afresh()
+        finished(detect_skull(skull()))
+
     def move_nasion() -> None:
         nonlocal marks
         marks = marks.overridden_by(Landmarks.of({"nasion": marks["nasion"] + [0, 0, 0.2]}))
@@ -46,6 +50,7 @@ def measure(path: Path, landmark_file: Path) -> Clock:
     clock.best("TPS-PCA, a new skull", lambda: reconstruct(skull(), marks, method="tps-pca"), afresh)
     clock.best("TPS-PCA, a landmark moved", lambda: reconstruct(skull(), marks, method="tps-pca"), move_nasion)
     clock.best("Detecting the landmarks", lambda: finished(detect_skull(skull())), afresh)
+    clock.best("Whole bone, after detection", lambda: reconstruct(skull(), marks), detect_afresh)
     case = reconstruct_file(path, Options(landmarks=landmark_file))
     clock.best("Checking for an open jaw", lambda: open_note(case.bone, case.result.bone, ""), forget_results)
     clock.best("Restoring missing bone", lambda: restored_bone(case.bone, case.result.bone, case.model), forget_results)
