@@ -1,9 +1,10 @@
 """A folder of skulls, reconstructed in several processes. A bad skull costs only its own face."""
 
+from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
+from typing import Any, NamedTuple
 
 from .anatomy.profile import Profile
 from .base import Refusal, Steps
@@ -13,12 +14,19 @@ from .skull_folder import SkullFolder
 from .workers import run_tasks, usual_workers
 
 _ONE_SKULL_ONLY = ("landmarks", "mandible", "series")
+# How the notes start that nearly every skull has. Any other note is worth a look.
+_ROUTINE = ("The units are taken to be mm", "Absent (", "Doubtful", "The nose tip is estimated")
+
+
+class Outcome(NamedTuple):
+    failure: str = ""  # the cause; empty if the face was written
+    warnings: Sequence[str] = ()
 
 
 def reconstruct_all(
     folder: SkullFolder, options: Options, output: Path, *, report: bool, stl: bool, workers: int | None
-) -> Steps[dict[str, str]]:
-    """Write each skull's results to `output`/its name. Gives, by name, why each that failed did."""
+) -> Steps[dict[str, Outcome]]:
+    """Write each skull's results to `output`/its name. Gives how each went, by name."""
     if own := next((name for name in _ONE_SKULL_ONLY if getattr(options, name)), None):
         raise Refusal(f"--{own} applies to one skull, and this is a folder of skulls. Leave it out.")
     model = options.files().get("model")
@@ -26,12 +34,12 @@ def reconstruct_all(
         model_at(model)  # or every skull would fail for it in turn
     make_folder(output)
     shared = asdict(options) | {"model": model and str(model)}
-    tasks, failures = {}, {}
+    tasks, outcomes = {}, {}
     for name, candidates in folder.skulls.items():
         try:
             skull, mandible = candidates.settled()
         except Refusal as refusal:
-            failures[name] = str(refusal)
+            outcomes[name] = Outcome(str(refusal))
             continue
         tasks[name] = {
             "job": "reconstruct",
@@ -43,20 +51,20 @@ def reconstruct_all(
     with TemporaryDirectory() as work:
         replies = yield from run_tasks("batch", [*tasks.values()], Path(work), workers or usual_workers(), "Skulls")
     for name, reply in zip(tasks, replies, strict=True):
-        if cause := reply.get("failure") or reply["result"]:
-            failures[name] = cause
-    return dict(sorted(failures.items()))
+        outcomes[name] = Outcome(reply["failure"]) if "failure" in reply else Outcome(*reply["result"])
+    return dict(sorted(outcomes.items()))
 
 
-def _reconstruct(skull: str, options: dict[str, Any], folder: str, extras: dict[str, bool]) -> str:
-    """In a worker. Gives the refusal, if there is one."""
+def _reconstruct(skull: str, options: dict[str, Any], folder: str, extras: dict[str, bool]) -> Outcome:
+    """In a worker."""
     known = options.pop("profile")
     known |= {name: tuple(value) for name, value in known.items() if isinstance(value, list)}  # JSON has no tuples
     try:
-        reconstruct_file(skull, Options(profile=Profile(**known), **options)).write(folder, **extras)
+        case = reconstruct_file(skull, Options(profile=Profile(**known), **options))
+        case.write(folder, **extras)
     except Refusal as refusal:
-        return str(refusal)
-    return ""
+        return Outcome(str(refusal))
+    return Outcome("", [note for note in case.result.notes if not note.startswith(_ROUTINE)])
 
 
 JOBS = {"reconstruct": _reconstruct}

@@ -2,7 +2,7 @@
 
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
-from typing import Any, NamedTuple, get_args
+from typing import Any, Literal, NamedTuple, get_args
 
 import numpy as np
 
@@ -11,21 +11,24 @@ from .anatomy.posture import Posture
 from .anatomy.profile import Profile
 from .anatomy.size import MM_PER_UNIT, check_extent, infer_units
 from .base import Refusal, finished
+from .detect.detection import Detection
 from .detect.skull import detect_skull
 from .fit.methods import DEFAULT_METHOD
+from .fit.result import Reconstruction
 from .formats.landmark_files import read_landmarks
 from .formats.mesh_files import read_mesh
 from .formats.placing import placed_on
 from .formats.recipe import BONES, Recipe, ct_entry, file_entry, model_entry, read_record
 from .formats.results import case_record
 from .geometry.mesh import Mesh
-from .jaw.command import HOW_TO_CLOSE, Arranged, arranged
-from .jaw.fused import open_note
+from .jaw.command import HOW_TO_CLOSE, Arranged, arranged, only_jaw_is_off, put_right
+from .jaw.fused import fitted_lie, open_note
+from .jaw.righting import kept_note
 from .model.face_model import FaceModel
 from .model.file import default_model, read_model
 from .publish.case_folder import FittedCase
 from .publish.rebuild import check_files, confirm, fresh_fit, placed_bone
-from .skull_input import read_in_units, review_notes, units_of
+from .skull_input import SkullInput, blaming_threshold, read_in_units, review_notes, units_of
 
 __all__ = ["Options", "Profile", "Refusal", "model_at", "rebuild_file", "reconstruct_file"]
 
@@ -39,7 +42,7 @@ class Options:
     names: Path | str | None = None
     specimen: str = ""
     mandible: Path | str | None = None
-    jaw_opening: float | None = None  # in degrees; 0 is closed
+    jaw_opening: float | Literal["scanned"] | None = None  # in degrees; 0 is closed
     units: str | None = None
     series: int | None = None
     threshold: float | None = None
@@ -56,6 +59,18 @@ class Options:
             raise Refusal(f"There is no unit {self.units!r}. Choose from {', '.join(MM_PER_UNIT)}.")
         if self.posture not in get_args(Posture):
             raise Refusal(f"There is no posture {self.posture!r}. Choose from {', '.join(get_args(Posture))}.")
+        if isinstance(self.jaw_opening, str) and self.jaw_opening != "scanned":
+            raise Refusal(f"There is no jaw opening {self.jaw_opening!r}. Give degrees, 0 for closed, or 'scanned'.")
+
+    @property
+    def degrees(self) -> float | None:
+        """The opening to turn the jaw to, if one is given."""
+        return None if isinstance(self.jaw_opening, str) else self.jaw_opening
+
+    @property
+    def as_scanned(self) -> bool:
+        """Whether a jaw that lies wrong stays so. A face to compare with the scan's skin needs the scan's jaw."""
+        return self.jaw_opening == "scanned" or self.posture == "supine"
 
     def files(self) -> dict[str, Path]:
         """Those that are given, by role."""
@@ -75,22 +90,31 @@ def reconstruct_file(skull: Path | str, options: Options = Options()) -> FittedC
     """The face of the skull in a mesh file or CT scan. Nothing is written or printed."""
     files = {"skull": Path(skull)} | options.files()
     model = model_at(files.get("model"))
-    mesh, ct = read_in_units(files["skull"], options.units, options.series, options.threshold)
+    mesh, ct = read = read_in_units(files["skull"], options.units, options.series, options.threshold)
     stated = "mm" if ct else options.units
-    marked = (_from_file if options.landmarks else _detected)(mesh, stated, files, options)
-
     entries = {role: ct_entry(asdict(ct)) if ct and role == "skull" else file_entry(files[role]) for role in files}
     entries["model"] = model_entry(files.get("model"))
-    _note_places(entries, marked)
-    how = "as stated" if stated else "inferred from the size"
-    scale = "The scan's own size" if ct else f"In {marked.units}, {how}"
-    placed_by = dict.fromkeys(marked.landmarks.names, "Landmark file" if options.landmarks else "Detector")
-    recipe = Recipe(entries, scale, marked.landmarks, placed_by, options.profile, options.method, options.posture)
 
-    result = finished(fresh_fit(recipe, marked.bone, model))
+    def fit(marked: _Marked) -> tuple[Recipe, Reconstruction]:
+        _note_places(entries, marked)
+        how = "as stated" if stated else "inferred from the size"
+        scale = "The scan's own size" if ct else f"In {marked.units}, {how}"
+        placed_by = dict.fromkeys(marked.landmarks.names, "Landmark file" if options.landmarks else "Detector")
+        recipe = Recipe(entries, scale, marked.landmarks, placed_by, options.profile, options.method, options.posture)
+        return recipe, finished(fresh_fit(recipe, marked.bone, model))
+
+    mark = _from_file if options.landmarks else _detected
+    marked = mark(read, stated, files, options, None)
+    recipe, result = fit(marked)
+    # The fit's own match shows a jaw that lies wrong, so the usual skull pays nothing for the check.
+    fault = "" if marked.jaw else fitted_lie(marked.bone, result).fault
+    if fault and not options.as_scanned and (jaw := put_right(mesh, MM_PER_UNIT[marked.units], fault)):
+        marked = mark(read, marked.units, files, options, jaw)
+        recipe, result = fit(marked)
+
+    seated = marked.jaw.notes if marked.jaw else kept_note(fault if options.as_scanned else "")
+    gaping = open_note(marked.bone, result.bone, HOW_TO_CLOSE) if options.degrees is None else ()
     guessed = () if stated else (f"The units are taken to be {marked.units}, from the size.",)
-    seated = marked.jaw.notes if marked.jaw else ()
-    gaping = open_note(marked.bone, result.bone, HOW_TO_CLOSE) if options.jaw_opening is None else ()
     result = replace(result, notes=(*guessed, *seated, *marked.notes, *gaping, *result.notes))
     record = case_record(result, recipe, options.case, options.operator)
     return FittedCase(result, record, marked.bone, model, tuple(files.values()), marked.jaw, ct)
@@ -115,28 +139,55 @@ def model_at(path: Path | None) -> FaceModel:
     return read_model(path) if path else default_model()
 
 
-def _from_file(skull: Mesh, units: str | None, files: dict[str, Path], options: Options) -> _Marked:
+def _from_file(
+    read: SkullInput, units: str | None, files: dict[str, Path], options: Options, jaw: Arranged | None
+) -> _Marked:
+    skull = read.mesh
     units = units or infer_units(skull)
     size = MM_PER_UNIT[units]
     skull_mm = skull.scaled(size)
     check_extent(skull_mm)
     file = read_landmarks(files["landmarks"], options.specimen, files.get("names"))
-    jaw = arranged(skull, _mandible(files), options.jaw_opening, size, has_landmarks=True)
-    landmarks, notes = jaw.placed(file) if jaw else placed_on(skull_mm, file, size)
+    jaw = jaw or _as_asked(skull, size, files, options)
+    try:
+        landmarks, notes = jaw.placed(file) if jaw else placed_on(skull_mm, file, size)
+    except Refusal:
+        # The landmarks that an earlier run wrote lie on the jaw as that run put it right.
+        if jaw or options.as_scanned or not only_jaw_is_off(skull_mm, file, size):
+            raise
+        if not (jaw := put_right(skull, size, None)):
+            raise
+        landmarks, notes = jaw.placed(file)
     return _Marked(jaw.bone if jaw else skull_mm, landmarks, units, jaw, notes)
 
 
-def _detected(skull: Mesh, units: str | None, files: dict[str, Path], options: Options) -> _Marked:
+def _detected(
+    skull: SkullInput, units: str | None, files: dict[str, Path], options: Options, jaw: Arranged | None
+) -> _Marked:
     size = MM_PER_UNIT[units] if units else None
-    if jaw := arranged(skull, _mandible(files), options.jaw_opening, size):
-        found = finished(detect_skull(jaw.bone, 1.0))
+
+    def detect(mesh: Mesh, size: float | None) -> Detection:
+        with blaming_threshold(skull.ct):
+            return finished(detect_skull(mesh, size))
+
+    try:
+        jaw = jaw or _as_asked(skull.mesh, size, files, options)
+    except Refusal:
+        if skull.ct:  # the threshold may be the cause to name
+            detect(skull.mesh, size)
+        raise
+    if jaw:
+        found = detect(jaw.bone, 1.0)
         return _Marked(jaw.bone, found.landmarks, jaw.units, jaw, review_notes(found))
-    found = finished(detect_skull(skull, size))
-    return _Marked(skull.scaled(found.mm_per_unit), found.landmarks, units_of(found), None, review_notes(found))
+    found = detect(skull.mesh, size)
+    return _Marked(skull.mesh.scaled(found.mm_per_unit), found.landmarks, units_of(found), None, review_notes(found))
 
 
-def _mandible(files: dict[str, Path]) -> Mesh | None:
-    return read_mesh(files["mandible"]) if "mandible" in files else None
+def _as_asked(skull: Mesh, size: float | None, files: dict[str, Path], options: Options) -> Arranged | None:
+    jaw = read_mesh(files["mandible"]) if "mandible" in files else None
+    return arranged(
+        skull, jaw, options.degrees, size, has_landmarks="landmarks" in files, as_scanned=options.as_scanned
+    )
 
 
 def _note_places(entries: dict[str, dict[str, Any]], marked: _Marked) -> None:
@@ -150,3 +201,4 @@ def _note_places(entries: dict[str, dict[str, Any]], marked: _Marked) -> None:
         entries["mandible"]["to_case_mm"] = pose.matrix.tolist()
     else:
         entries["skull"]["jaw"] = {"motion_mm": pose.matrix.tolist(), "closing_degrees": pose.closing_degrees}
+        entries["skull"]["jaw"] |= {"seated": True} if pose.seated else {}

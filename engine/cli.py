@@ -35,11 +35,13 @@ def _sex(text: str) -> str:
     return {"f": "female", "m": "male"}.get(text.lower(), text.lower())
 
 
-def _opening(text: str) -> float:
+def _opening(text: str) -> float | str:
+    if text.strip().lower() == "scanned":
+        return "scanned"
     if text.strip().lower() == "closed":
         return 0.0
     if not (match := re.fullmatch(r"\s*(\d+(?:[.,]\d+)?)\s*°?", text)):
-        raise argparse.ArgumentTypeError(f"{text!r} is neither a number of degrees from 0 up nor 'closed'")
+        raise argparse.ArgumentTypeError(f"{text!r} is not a number of degrees from 0 up, 'closed' or 'scanned'")
     return float(match[1].replace(",", "."))
 
 
@@ -104,7 +106,10 @@ def _parser() -> argparse.ArgumentParser:
     _add_specimen(reconstruct)
     reconstruct.add_argument("--mandible", type=Path, metavar="FILE", help="a separate jaw, lying anywhere")
     reconstruct.add_argument(
-        "--jaw-opening", type=_opening, metavar="DEGREES|closed", help="turn the jaw about its hinge"
+        "--jaw-opening",
+        type=_opening,
+        metavar="DEGREES|closed|scanned",
+        help="turn the jaw about its hinge, or keep it as scanned even if it is over-closed or dislocated",
     )
     _add_units(reconstruct)
     _add_ct_options(reconstruct)

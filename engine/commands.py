@@ -20,12 +20,12 @@ from .formats.mesh_files import read_mesh
 from .formats.output import make_folder
 from .formats.placing import on_skull
 from .formats.results import read_error_band
-from .geometry.mesh import Mesh, joined
+from .geometry.mesh import joined
 from .model.file import default_model
 from .names_sheet import drafted_names
 from .publish.case_folder import FittedCase, check_folder
 from .skull_folder import SkullFolder, skull_folder
-from .skull_input import read_in_units, review_notes, units_of
+from .skull_input import SkullInput, blaming_threshold, read_in_units, review_notes, units_of
 from .terminal import with_progress
 from .volume.files import is_volume
 
@@ -57,8 +57,9 @@ def landmarks(arguments: Namespace) -> None:
     detect = detect_skull if arguments.kind == "skull" else detect_face
     if arguments.kind == "face" and is_volume(arguments.mesh):
         raise Refusal("A face's landmarks are found on a mesh. From a CT scan, only the skull is read.")
-    mesh = _read_skull(arguments.mesh, arguments)
-    found = finished(detect(mesh, MM_PER_UNIT.get(arguments.units)))
+    mesh, ct = _read_skull(arguments.mesh, arguments)
+    with blaming_threshold(ct):
+        found = finished(detect(mesh, MM_PER_UNIT.get(arguments.units)))
     make_folder(arguments.output.parent)
     write_landmarks(arguments.output, found.landmarks.scaled(1 / found.mm_per_unit))
     if not arguments.units:
@@ -69,7 +70,7 @@ def landmarks(arguments: Namespace) -> None:
 def names(arguments: Namespace) -> None:
     _spare_corrections(arguments.output)
     file = read_landmarks(arguments.landmarks, arguments.specimen)
-    skull = _read_skull(arguments.skull, arguments)
+    skull = _read_skull(arguments.skull, arguments).mesh
     mm_per_unit = MM_PER_UNIT[arguments.units or infer_units(skull)]
     skull = (joined(skull, read_mesh(arguments.mandible)) if arguments.mandible else skull).scaled(mm_per_unit)
     check_extent(skull)
@@ -116,7 +117,7 @@ def _options(arguments: Namespace) -> Options:
 
 
 def _one_skull(skull: Path, options: Options, arguments: Namespace) -> None:
-    inputs, jaw = (skull, *options.files().values()), bool(options.mandible) or options.jaw_opening is not None
+    inputs, jaw = (skull, *options.files().values()), bool(options.mandible) or options.degrees is not None
     check_folder(arguments.output, inputs, report=arguments.report, stl=arguments.stl, jaw=jaw)  # before the wait
     _write(reconstruct_file(skull, options), arguments)
 
@@ -126,11 +127,16 @@ def _many_skulls(folder: SkullFolder, options: Options, arguments: Namespace) ->
     if output.resolve() == arguments.skull.resolve():
         raise Refusal("The results would lie among the skulls, and pass for skulls next time. Choose another -o.")
     work = reconstruct_all(folder, options, output, report=arguments.report, stl=arguments.stl, workers=arguments.jobs)
-    failures = with_progress(work)
-    for name in folder.skulls:
-        print(f"{name}: " + (f"FAILED. {failures[name]}" if name in failures else "done"))
+    outcomes = with_progress(work)
+    failures = [name for name, outcome in outcomes.items() if outcome.failure]
+    for name, (failure, warnings) in outcomes.items():
+        print(
+            f"{name}: " + (f"FAILED. {failure}" if failure else ". ".join(filter(None, ["done", " ".join(warnings)])))
+        )
     if folder.left_out:
-        print(f"Not read, as no skull is named there: {', '.join(folder.left_out)}.")
+        print(f"Not read, as no skull or its jaw is named so: {', '.join(folder.left_out)}.")
+    if folder.skins:
+        print(f"Skins beside the skulls are never read: {folder.skins} here.")
     print(f"Wrote {count - len(failures)} of {count} faces to {output}. Each case.json has the notes on its fit.")
     if failures:
         raise Refusal(f"{len(failures)} of {count} skulls failed: {', '.join(failures)}.")
@@ -142,13 +148,13 @@ def _write(case: FittedCase, arguments: Namespace) -> None:
     print(*case.result.notes, f"Wrote {', '.join(written)} and {last} to {arguments.output}", sep="\n")
 
 
-def _read_skull(path: Path, arguments: Namespace) -> Mesh:
+def _read_skull(path: Path, arguments: Namespace) -> SkullInput:
     """A CT scan settles `arguments.units`."""
     mesh, ct = read_in_units(path, arguments.units, arguments.series, arguments.threshold)
     if ct:
         arguments.units = "mm"
     _tell_of(ct)
-    return mesh
+    return SkullInput(mesh, ct)
 
 
 def _spare_corrections(output: Path) -> None:

@@ -34,7 +34,8 @@ class Candidates:
 @dataclass(frozen=True)
 class SkullFolder:
     skulls: Mapping[str, Candidates]  # by the name of the folder for their results
-    left_out: tuple[str, ...]  # meshes that are named as skin, and folders with no skull
+    left_out: tuple[str, ...]  # meshes that are not read, and folders with no skull
+    skins: int = 0  # the meshes in the skulls' own folders that are named as skin, which `left_out` does not list
 
 
 def skull_folder(folder: Path, output: Path) -> SkullFolder | None:
@@ -70,8 +71,19 @@ def skull_folder(folder: Path, output: Path) -> SkullFolder | None:
     scans = [inner for inner in others if any(map(_is_slice, inner.rglob("*")))]
     for scan in scans:
         named(scan.name).skulls.append(scan)
-    left_out = (*_files(entries, "skin"), *(inner for inner in others if inner not in scans))
-    return SkullFolder(dict(sorted(skulls.items())), tuple(path.name for path in left_out))
+    empty = [inner for inner in others if inner not in scans]
+    read = {path for each in skulls.values() for path in (*each.skulls, *each.mandibles)}
+    beside = [path for inner in entries if inner.is_dir() and inner not in empty for path in _below(inner, output)]
+    skins = _files(beside, "skin")
+    unread = [path for path in _files(beside, "skull", "mandible", None) if path not in read]
+    left_out = (path.relative_to(folder).as_posix() for path in (*_files(entries, "skin"), *empty, *unread))
+    return SkullFolder(dict(sorted(skulls.items())), tuple(left_out), len(skins))
+
+
+def _below(folder: Path, output: Path) -> list[Path]:
+    """Meshes and volumes at any depth, but for hidden ones and results."""
+    paths = (path for path in folder.rglob("*") if _stem(path) and output.resolve() not in path.resolve().parents)
+    return sorted(path for path in paths if not any(map(is_hidden, path.relative_to(folder).parts)))
 
 
 def _entries(folder: Path) -> list[Path]:

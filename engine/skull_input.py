@@ -1,5 +1,7 @@
 """A skull from whatever holds one: a mesh file or a CT scan. And what to tell of it."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -38,6 +40,27 @@ def read_in_units(path: Path, units: str | None, series: int | None, threshold: 
     if units not in (None, "mm") and is_volume(path):
         raise Refusal("A CT scan states its own size, and is read in millimetres. Leave out --units.")
     return finished(read_skull(path, series, threshold))
+
+
+@contextmanager
+def blaming_threshold(ct: "CtRecord | None") -> Iterator[None]:
+    """Around the search for a skull. A scan states its own size, so advice about size would mislead."""
+    try:
+        yield
+    except Refusal as refusal:
+        if ct is None or ct.labels:
+            raise
+        raise threshold_refusal(refusal, ct.threshold, "with --threshold") from refusal
+
+
+def threshold_refusal(refusal: Refusal, threshold: float, where: str) -> Refusal:
+    from .volume.bone import IN_AIR_HU, IN_FLESH_HU
+
+    return Refusal(
+        f"{str(refusal).partition('. ')[0].removesuffix('.')}. The scan's bone was taken above a threshold of "
+        f"{threshold:g}: too low a one takes in flesh, and too high a one loses bone. Set it {where}. "
+        f"About {IN_FLESH_HU:g} suits a head, and {IN_AIR_HU:g} dry bone. If it is right, place the landmarks yourself."
+    )
 
 
 def units_of(found: Detection) -> str:

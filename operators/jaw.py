@@ -1,5 +1,6 @@
 """Seating, closing and freeing the jaw."""
 
+import bpy
 from bpy.props import BoolProperty
 from bpy.types import Context
 
@@ -7,7 +8,7 @@ from ..engine.base import Refusal, Steps, during
 from ..scene import detection, jaw, jaw_copy
 from ..scene.case import Case, require_case
 from ..scene.objects import alive
-from .base import CaseOperator
+from .base import CaseOperator, leave_mode
 from .long_work import Finish, LongOperator
 
 
@@ -15,6 +16,8 @@ def seating_first(case: Case, work: Steps[Finish]) -> Steps[Finish]:
     """`work`, which has not started, on the case with its jaw seated."""
     if not jaw.is_due(case):
         return (yield from work)
+    from ..engine.jaw.seating import SecondJaw
+
     try:
         cranium, growth = yield from during(0.0, 0.15, jaw.match_cranium(case))
     except Refusal:  # too little cranium to find the joints, which the artist's own landmarks can make up for
@@ -23,6 +26,8 @@ def seating_first(case: Case, work: Steps[Finish]) -> Steps[Finish]:
         return (yield from work)
     try:
         seat = yield from during(0.15, 0.3, jaw.find_seat(case, cranium, growth))
+    except SecondJaw:
+        raise
     except Refusal as refusal:
         raise Refusal(f"{refusal} To use it where it lies, press Keep as Placed in the Jaw panel.") from refusal
     with jaw.trying(case, seat):
@@ -32,6 +37,26 @@ def seating_first(case: Case, work: Steps[Finish]) -> Steps[Finish]:
         jaw.take_seat(case, seat)
         said = rest(context)
         return f"Jaw seated. {said}" if said and seat.moved else said
+
+    return finish
+
+
+def righting(case: Case, fault: str, work: Steps[Finish]) -> Steps[Finish | None]:
+    """`work`, which has not started, on the case with its own jaw put right. None if that is in place after all."""
+    try:
+        parting = yield from during(0.0, 0.6, jaw_copy.search_righted(case, fault))
+    except Refusal as refusal:
+        raise Refusal(f"{refusal} To use it as it lies, tick Keep as Scanned in the Jaw panel.") from refusal
+    if parting is None:
+        return None
+    if case.skull.mode != "OBJECT":  # its mesh is about to be exchanged
+        leave_mode(bpy.context)
+    with jaw_copy.parted(case, parting):
+        rest = yield from during(0.6, 1.0, work)
+
+    def finish(context: Context) -> str | None:
+        said = rest(context)
+        return said and f"The jaw was {fault}, and is put right. {said}"
 
     return finish
 
@@ -84,7 +109,7 @@ class CRANIOFACE_OT_close_jaw(LongOperator, CaseOperator):
         seat = None if parting or jaw.is_hinged(case) else (yield from jaw.search(case))
 
         def finish(_context: Context) -> str:
-            if parting and not parting.seat.opening:
+            if parting and not parting.seat.opening and not parting.seat.moved:
                 return "The teeth touch already, so nothing was changed"
             if parting:
                 jaw_copy.part(case, parting)
@@ -119,6 +144,7 @@ class CRANIOFACE_OT_restore_jaw(CaseOperator):
         if not jaw_copy.is_parted(case):
             raise Refusal("The jaw has not been separated, so the skull is as it was scanned.")
         jaw_copy.restore(case)
+        case.joints.as_scanned = True  # or Reconstruct would move it again
 
 
 CLASSES = (

@@ -12,28 +12,30 @@ from ..scene import damage, detection, face_inputs, face_keys, jaw, sculpt, skul
 from ..scene.case import Case, bone_mesh, case_landmarks, require_case
 from ..scene.face import face_of, show_face
 from ..scene.landmarks import posing_landmarks
+from ..scene.objects import alive
 from .face_base import ShapingOperator
-from .jaw import seating_first
+from .jaw import righting, seating_first
 from .long_work import Finish, LongOperator
 
 
 class FitOperator(LongOperator, ShapingOperator):
-    def fit(self, case: Case, raw_modes: bool) -> Steps[Finish]:
+    def fit(self, case: Case, raw_modes: bool, *, righted: bool = False) -> Steps[Finish]:
         # Imported here, so that enabling the extension does not wait for scipy.
         from ..engine.checks.restored import restored_bone
         from ..engine.fit.reconstruct import reconstructing
-        from ..engine.jaw.fused import open_note
+        from ..engine.jaw.fused import fitted_lie, open_note
+        from ..engine.jaw.righting import kept_note
         from ..engine.model.file import default_model, read_model
 
         state = case.face
         profile = state.profile()
         model = read_model(Path(bpy.path.abspath(state.model_path))) if state.model_path else default_model()
         placed, found = case_landmarks(case), None
-        if detection.is_due(case):
+        # What was detected on a jaw out of place is not worth carrying along.
+        bone = None if detection.is_due(case) or (righted and detection.has_points(case)) else bone_mesh(case)
+        if bone is None or detection.is_stranded(case, bone):
             found = yield from during(0.0, 0.5, detection.search(case))
             bone, placed = detection.bone_after(case, found), found.new.overridden_by(found.kept)
-        else:
-            bone = bone_mesh(case)
         try:
             fitting = reconstructing(bone, placed, profile, model, state.method, state.posture, raw_modes)
             result = yield from during(0.5 if found else 0.0, 0.95, fitting)
@@ -41,6 +43,11 @@ class FitOperator(LongOperator, ShapingOperator):
             if found:
                 raise Refusal(f"{refusal} Detect Landmarks shows the points that were found.") from refusal
             raise
+        fault = "" if alive(case.jaw) else fitted_lie(bone, result).fault
+        if fault and not jaw.stays_as_scanned(case):
+            if done := (yield from righting(case, fault, self.fit(case, raw_modes, righted=True))):
+                return done
+            fault = ""
         yield 0.95, "Building the face"
         restored = restored_bone(bone, result.bone, model)
         gaping = open_note(bone, result.bone, "To close it, press Close in the Jaw panel.")
@@ -59,7 +66,8 @@ class FitOperator(LongOperator, ShapingOperator):
             warnings = show_face(case, result, face_inputs.changed(case))
             damage.store(case, result, restored, model)
             sculpt.activate_key(state.skin)
-            state.notes = "\n".join([*warnings, *gaping, *result.notes])
+            of_jaw = case.joints.notes.splitlines() if jaw.is_hinged(case) else kept_note(fault)
+            state.notes = "\n".join([*warnings, *of_jaw, *gaping, *profile.notes(), *result.notes])
             face_inputs.remember(case)
             for warning in warnings:
                 self.report({"WARNING"}, warning)

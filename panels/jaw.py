@@ -36,6 +36,7 @@ class CRANIOFACE_PT_jaw(CasePanel):
             row = layout.row(align=True)
             long_button(row, "cranioface.close_jaw", text="Close", icon="TRIA_UP_BAR")
             long_button(row, "cranioface.separate_jaw", text="Separate", icon="UNLINKED")
+            layout.prop(case.joints, "as_scanned")
         if is_parted(case):
             layout.operator("cranioface.restore_jaw", icon="LOOP_BACK")
 

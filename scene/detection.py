@@ -8,7 +8,7 @@ from bpy.types import Context
 
 from ..engine.anatomy.catalogue import site_of
 from ..engine.anatomy.landmarks import Landmarks
-from ..engine.base import Steps
+from ..engine.base import Refusal, Steps
 from ..engine.detect.detection import Detection
 from . import landmarks, skull, view
 from .case import UNIT_NAMES, Case, case_landmarks, doubtful_rows, host_of, placed_rows, shown_bone
@@ -38,7 +38,7 @@ def is_due(case: Case) -> bool:
     from ..engine.fit.checks import MIN_LANDMARKS
 
     resized = case.detected_mm and abs(case.mm_per_unit / case.detected_mm - 1) > SAME_SIZE
-    if resized and any(row.source == "DETECTED" for row in placed_rows(case)):
+    if resized and has_points(case):
         return True
     bare_jaw = alive(case.jaw) and not any(row.on_jaw for row in placed_rows(case))
     if case.detected and bare_jaw and any(row.state == "OPEN" and site_of(row.name).on_jaw for row in case.landmarks):
@@ -46,10 +46,24 @@ def is_due(case: Case) -> bool:
     return len(bone_only(case_landmarks(case))) < MIN_LANDMARKS
 
 
+def has_points(case: Case) -> bool:
+    return any(row.source == "DETECTED" for row in placed_rows(case))
+
+
+def is_stranded(case: Case, bone: "Mesh") -> bool:
+    """Whether a detected landmark has lost its bone, as it does when the mesh is edited."""
+    from ..engine.anatomy.on_bone import OFF_BONE_MM, bone_only
+    from ..engine.fit.prepared import prepared
+
+    marks = bone_only(case_landmarks(case).only(row.name for row in placed_rows(case) if row.source == "DETECTED"))
+    return bool(len(marks) and prepared(bone).surface.distance(marks.points).max() > OFF_BONE_MM)
+
+
 def search(case: Case) -> Steps[Search]:
     """Changes nothing. The detector gets the mesh in its own units, as it does from the command line."""
     from ..engine.detect.face import detect_face
     from ..engine.detect.skull import detect_skull
+    from ..engine.skull_input import threshold_refusal
 
     unit = case.guessed_mm or case.mm_per_unit
     mesh = shown_bone(case)
@@ -61,7 +75,13 @@ def search(case: Case) -> Steps[Search]:
         row.name for row in placed_rows(case) if row.source != "DETECTED" and row.confidence
     )
     detect = detect_face if case.is_scan else detect_skull
-    detection = yield from detect(mesh, None if case.guessed_mm else unit, own.scaled(1 / unit) if len(own) else None)
+    hints = own.scaled(1 / unit) if len(own) else None
+    try:
+        detection = yield from detect(mesh, None if case.guessed_mm else unit, hints)
+    except Refusal as refusal:
+        if not case.ct.sha256 or case.ct.labels:
+            raise
+        raise threshold_refusal(refusal, case.ct.threshold, "with Bone Threshold in the Skull panel") from refusal
     settled = {*own.names, *(row.name for row in case.landmarks if row.state == "SKIPPED")}
     new = detection.landmarks.only(set(detection.landmarks.names) - settled)
     growth = detection.mm_per_unit / unit

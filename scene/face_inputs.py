@@ -5,20 +5,36 @@ import zlib
 from typing import Any
 
 import numpy as np
+from bpy.types import Object
 
 from .case import Case, case_landmarks, jaw_to_case, skull_objects
 from .ignored import dabs_of
+from .objects import positions
 
 # Moving a whole case shifts a separate jaw's landmarks by rounding; no hand moves a landmark this little.
 _SAME_MM = 0.01
 _GROUPS = {
     "landmarks": {"landmarks"},
     "jaw": {"jaw"},
+    "bone's mesh": {"mesh"},
     "painted bone": {"painted"},
     "bone threshold": {"threshold"},
     "profile": {"sex", "age", "bmi"},
     "options": {"method", "posture", "model", "raw_modes"},
 }
+
+
+def _checksum(bone: Object) -> int:
+    """Quick enough for every redraw. Blender shows an edit here once Edit Mode is left."""
+    data = bone.data
+    if bone.mode == "EDIT":  # which hides the attributes
+        points = np.empty((len(data.vertices), 3), np.float32)
+        data.vertices.foreach_get("co", points.ravel())
+    else:
+        points = positions(data)
+    keys = [key.value for key in data.shape_keys.key_blocks if not key.mute] if data.shape_keys else []
+    shaping = [each.type for each in bone.modifiers if each.show_viewport], keys
+    return zlib.crc32(repr((len(data.polygons), shaping)).encode(), zlib.crc32(points.data))
 
 
 def _inputs(case: Case) -> dict[str, Any]:
@@ -27,6 +43,7 @@ def _inputs(case: Case) -> dict[str, Any]:
     return {
         "landmarks": dict(zip(landmarks.names, rows, strict=True)),
         "jaw": jaw_to_case(case).tolist(),
+        "mesh": [_checksum(bone) for bone in skull_objects(case)],
         "painted": zlib.crc32(b"".join(dabs_of(bone).tobytes() for bone in skull_objects(case))),
         "threshold": case.ct.threshold,
         "sex": state.sex,
@@ -48,6 +65,7 @@ def changed(case: Case) -> set[str]:
     if not case.face.fitted_from:
         return set()
     then, now = json.loads(case.face.fitted_from), _inputs(case)
+    then.setdefault("mesh", now["mesh"])  # not every saved case has it
     if np.allclose(then["jaw"], now["jaw"], rtol=0, atol=_SAME_MM):
         now["jaw"] = then["jaw"]
     old, new = then.pop("landmarks"), now.pop("landmarks")

@@ -35,6 +35,11 @@ def is_due(case: Case) -> bool:
     return alive(case.jaw) is not None and not is_settled(case)
 
 
+def stays_as_scanned(case: Case) -> bool:
+    """Whether a jaw that lies wrong stays so. A face to compare with the scan's skin needs the scan's jaw."""
+    return bool(case.joints.as_scanned or case.face.posture == "supine")
+
+
 def matched(case: Case, mesh: "Mesh", *, steered: bool = True) -> Steps[tuple["Cranium", float]]:
     """The atlas on a mesh of the case's space, and the true millimetres in a unit of that space."""
     from ..engine.jaw.cranium import match_cranium
@@ -64,7 +69,8 @@ def find_seat(case: Case, cranium: "Cranium", growth: float, *, afresh: bool = F
     from ..engine.jaw.seating import seat_jaw
 
     jaw = kept_bone(case.jaw, case_frame(case)).scaled(growth)
-    return in_case((yield from seat_jaw(cranium, jaw, afresh=afresh)), growth)
+    seat = yield from seat_jaw(cranium, jaw, afresh=afresh)
+    return in_case(seat if stays_as_scanned(case) else seat.eased(), growth)
 
 
 def search(case: Case, *, afresh: bool = False) -> Steps[Seat]:

@@ -1,6 +1,9 @@
 """Freeing a jaw that is part of the skull's mesh. Two copies are shown, and the mesh itself is kept as it is."""
 
-from typing import NamedTuple
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from typing import TYPE_CHECKING, NamedTuple
 
 import bmesh
 import bpy
@@ -11,9 +14,13 @@ from ..engine.base import Bools, Refusal, Steps, during
 from ..engine.jaw.hinge import Seat
 from . import jaw, landmarks, skull
 from .case import Case, case_collection, case_frame
-from .ignored import dabs_of, set_dabs
+from .ignored import dabs_of, kept_bone, set_dabs
 from .objects import alive, hang, mesh_of, relative
 from .surface_views import hide_curvature
+
+if TYPE_CHECKING:
+    from ..engine.geometry.mesh import Mesh
+    from ..engine.jaw.cranium import Cranium
 
 
 class Parting(NamedTuple):
@@ -26,23 +33,78 @@ def is_parted(case: Case) -> bool:
 
 
 def search(case: Case) -> Steps[Parting]:
-    """Changes nothing."""
-    from ..engine.geometry.mesh import cleaned
+    """The jaw as it was scanned, or in its joints if it is out of them and can be seated. Changes nothing."""
+    from ..engine.jaw.faults import lie_of
     from ..engine.jaw.fused import fused_seat
 
+    mesh = _whole(case)
+    cranium, growth = yield from during(0.0, 0.5, _matched(case))
+    if (lie := lie_of(cranium)).dislocated and not jaw.stays_as_scanned(case):
+        try:
+            if parting := (yield from during(0.5, 0.9, _righted(case, mesh, cranium, growth, lie.fault))):
+                return parting
+        except Refusal:  # the artist can still place it by hand
+            notes = (f"The jaw is {lie.fault}, and could not be seated. Move it there yourself.",)
+            triangles, seat = fused_seat(mesh.scaled(growth), cranium)
+            return _parting(case, triangles, replace(seat, notes=notes), growth)
+    yield 0.9, "Separating the jaw"
+    return _parting(case, *fused_seat(mesh.scaled(growth), cranium), growth)
+
+
+def search_righted(case: Case, fault: str) -> Steps[Parting | None]:
+    """A jaw that has this `Lie.fault`, put right. None if it is in place after all. Changes nothing."""
+    try:
+        mesh = _whole(case)
+        cranium, growth = yield from during(0.0, 0.3, _matched(case))
+    except Refusal as refusal:
+        raise Refusal(f"The jaw is {fault}, and cannot be put right. {refusal}") from refusal
+    return (yield from during(0.3, 1.0, _righted(case, mesh, cranium, growth, fault)))
+
+
+def _whole(case: Case) -> "Mesh":
     if is_parted(case):
         raise Refusal("The jaw was separated and then deleted. Use Restore Scan to bring it back.")
     if case.skull.modifiers or case.skull.data.shape_keys:
         raise Refusal(
             "The skull has modifiers or shape keys, which copies of its parts cannot share. Apply them first."
         )
-    mesh = mesh_of(case.skull, relative(case.skull, case_frame(case)))
-    cranium, growth = yield from during(0.0, 0.8, jaw.matched(case, cleaned(mesh, case.skull.name), steered=False))
-    yield 0.8, "Separating the jaw"
-    triangles, seat = fused_seat(mesh.scaled(growth), cranium)
+    return mesh_of(case.skull, relative(case.skull, case_frame(case)))
+
+
+def _matched(case: Case) -> Steps[tuple["Cranium", float]]:
+    return jaw.matched(case, kept_bone(case.skull, case_frame(case)), steered=False)
+
+
+def _righted(case: Case, mesh: "Mesh", cranium: "Cranium", growth: float, fault: str) -> Steps[Parting | None]:
+    from ..engine.geometry.dabs import moved
+    from ..engine.jaw.righting import righted, righted_note
+
+    dabs = moved(dabs_of(case.skull), skull.scaling(growth) @ relative(case.skull, case_frame(case)))
+    triangles, seat = yield from righted(mesh.scaled(growth), cranium, fault, dabs)
+    if not seat.moved:
+        return None
+    note = righted_note(fault, seat, "To undo that, press Restore Scan in the Jaw panel.")
+    return _parting(case, triangles, replace(seat, notes=(note, *seat.notes)), growth)
+
+
+def _parting(case: Case, triangles: Bools, seat: Seat, growth: float) -> Parting:
     faces = np.empty(len(triangles), np.int32)
     case.skull.data.loop_triangles.foreach_get("polygon_index", faces)
     return Parting(np.bincount(faces, triangles) > np.bincount(faces) / 2, jaw.in_case(seat, growth))
+
+
+@contextmanager
+def parted(case: Case, parting: Parting) -> Iterator[None]:
+    """`part`, which is taken back if the block is refused or stopped."""
+    rows = [(row.name, row.state) for row in case.landmarks]
+    part(case, parting)
+    try:
+        yield
+    except BaseException:
+        for name, state in rows:
+            case.landmarks[name].state = state
+        restore(case)
+        raise
 
 
 def part(case: Case, parting: Parting) -> None:
@@ -75,7 +137,8 @@ def restore(case: Case) -> None:
         for row in case.landmarks:
             row.on_jaw = False
         frame = [case.jaw_frame, *case.jaw_frame.children] if alive(case.jaw_frame) else []
-        bpy.data.batch_remove([*frame, case.jaw])
+        own = [case.jaw.data] if case.jaw.data.users == 1 else []
+        bpy.data.batch_remove([*frame, case.jaw, *own])
         case.jaw = case.jaw_frame = None
     skull.note_extent(case)
     landmarks.redraw(case)

@@ -25,6 +25,10 @@ class JawState(PropertyGroup):
     rest_degrees: FloatProperty()
     notes: StringProperty()
     whole: PointerProperty(type=Mesh, description="The skull's own mesh, while copies show it and its jaw apart")
+    as_scanned: BoolProperty(
+        name="Keep as Scanned",
+        description="Reconstruct leaves the jaw as it is, even if over-closed or out of its joints",
+    )
     opening: FloatProperty(
         name="Opening",
         description="Degrees about the hinge, from closed. The jaw's landmarks and pegs follow",

@@ -89,7 +89,7 @@ class DepthTable:
 
     def group_for(self, profile: Profile) -> str:
         """The group that suits the person best: by sex first, then by age or build. Ties go to the first."""
-        known = {trait: mean for trait, (mean, _) in profile.evidence().items()}
+        known = profile.values()
         values = TYPICAL | known
 
         def misfit(column: Column) -> tuple[int, int, float, int]:

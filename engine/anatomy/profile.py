@@ -11,6 +11,8 @@ PROPERTIES = ("bmi", "age", "sex")
 SLIDER_RANGES = {"bmi": (15.0, 35.0), "age": (18.0, 70.0), "sex": (-1.0, 1.0)}
 AGE_LIMITS = (18.0, 110.0)
 BMI_LIMITS = (12.0, 60.0)
+# The shape is linear in both. Carried farther than this, the cheeks fold over the mouth.
+MOST_SHOWN = {"bmi": 45.0, "age": 80.0}
 
 Estimate = float | tuple[float, float] | None  # a value, a range from low to high, or unknown
 
@@ -42,11 +44,32 @@ class Profile:
             if low > high:
                 raise Refusal(f"The {label} range runs backwards, from {low:g} to {high:g}. Give the lower end first.")
 
-    def bounds(self) -> dict[str, tuple[float, float]]:
-        """The least and greatest value of each known property."""
+    def _stated(self) -> dict[str, tuple[float, float]]:
         known = {"bmi": self.bmi, "age": self.age, "sex": {"female": -1.0, "male": 1.0, None: None}[self.sex]}
         return {name: _bounds(value) for name, value in known.items() if value is not None}
 
+    def values(self) -> dict[str, float]:
+        """Each known property as it was stated, or the middle of its range."""
+        return {name: (low + high) / 2 for name, (low, high) in self._stated().items()}
+
+    def bounds(self) -> dict[str, tuple[float, float]]:
+        """The least and greatest value of each known property, as far as a face can show it."""
+        return {
+            name: (min(low, MOST_SHOWN.get(name, low)), min(high, MOST_SHOWN.get(name, high)))
+            for name, (low, high) in self._stated().items()
+        }
+
+    def notes(self) -> tuple[str, ...]:
+        """What `bounds` has cut short."""
+        stated, labels = self._stated(), {"age": "an age", "bmi": "a BMI"}
+        held = [
+            f"{label} of at most {MOST_SHOWN[name]:g}"
+            for name, label in labels.items()
+            if name in stated and stated[name][1] > MOST_SHOWN[name]
+        ]
+        said = f"The face is made for {' and '.join(held)}, as the model's shape does not hold beyond that."
+        return (f"{said} Sculpt the rest.",) if held else ()
+
     def evidence(self) -> dict[str, tuple[float, float]]:
-        """Mean and variance of each known property. A range counts as an even spread."""
+        """Mean and variance of each of `bounds`. A range counts as an even spread."""
         return {name: ((low + high) / 2, (high - low) ** 2 / 12) for name, (low, high) in self.bounds().items()}

@@ -17,10 +17,13 @@ SHEET_SUFFIXES = (".csv", ".tsv")
 _WORKBOOKS = (".xlsx", ".xls", ".ods", ".numbers")
 _PARTS = {
     **dict.fromkeys(("skull", "bone", "cranium"), "skull"),
-    **dict.fromkeys(("mandible", "jaw"), "mandible"),
+    **dict.fromkeys(("mandible", "mandibula", "mandíbula", "mandibule", "mandibola", "unterkiefer"), "mandible"),
+    **dict.fromkeys(("jawbone", "jaw"), "mandible"),
     **dict.fromkeys(("skin", "face"), "skin"),
 }
-_PART = re.compile(rf"(?<![^\W\d_])({'|'.join(_PARTS)})s?(?![^\W\d_])", re.IGNORECASE)
+_HUMP = r"(?-i:(?<=[a-z])(?=[A-Z]))"  # between two words of CamelCase
+_START, _END = rf"(?:(?<![^\W\d_])|{_HUMP})", rf"(?:(?![^\W\d_])|{_HUMP})"
+_PART = re.compile(rf"{_START}(?:lower[ _-]?)?(?<!upper)(?<!upper[ _-])({'|'.join(_PARTS)})s?{_END}", re.IGNORECASE)
 _FILLER = re.compile(r"(?<![^\W\d_])(scan|mesh|model|surface|head|case|(tissue[ _-]?)?depths?)$", re.IGNORECASE)
 _EDGES = " _-."
 

@@ -71,7 +71,7 @@ class Record:
             raise Refusal(self.fault)
         Profile(age=self.facts.get("age"))
         profile = Profile(self.facts.get("sex"), self.facts.get("age"), self._bmi())
-        return {name: value for name, (value, _) in profile.evidence().items()}
+        return profile.values()
 
     def _bmi(self) -> float | None:
         if "bmi" in self.facts or not {"height", "weight"} <= self.facts.keys():

@@ -18,6 +18,8 @@ LEAST_TEETH = 0.3  # the share of a row of teeth that must find bone
 MOST_OVERCLOSED_DEGREES = 8.0
 # The median by which the chin lies under the predicted one, among the training skulls whose teeth touch.
 USUAL_DROP_DEGREES = 2.7
+# No living jaw lies this far above the predicted face height. With teeth, a high chin may be a short face.
+OVER_CLOSED_DEGREES, OVER_CLOSED_TOOTHED_DEGREES = 9.0, 13.0
 
 
 class Closing(NamedTuple):
@@ -50,6 +52,10 @@ def has_teeth(cranium: Cranium, support: Floats) -> bool:
     upper = cranium.support[atlas.on_teeth & ~atlas.on_jaw]
     # Half a jaw has half the teeth.
     return bool(upper.mean() > LEAST_TEETH and support[teeth].mean() > LEAST_TEETH * support[~teeth].mean())
+
+
+def is_over_closed(opening: float, *, toothed: bool) -> bool:
+    return opening < -(OVER_CLOSED_TOOTHED_DEGREES if toothed else OVER_CLOSED_DEGREES)
 
 
 def closing(cranium: Cranium, upper: Floats, lower: Floats, jaw: Floats, support: Floats) -> Closing:

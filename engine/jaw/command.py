@@ -1,8 +1,9 @@
-"""What `reconstruct` does with --mandible and --jaw-opening."""
+"""What `reconstruct` does with --mandible and --jaw-opening, and with a jaw that lies wrong."""
 
 from dataclasses import dataclass, replace
 
 import numpy as np
+from scipy.spatial.transform import Rotation
 from trimesh import Trimesh
 from trimesh.exchange.ply import export_ply
 
@@ -16,13 +17,16 @@ from ..formats.placing import on_skull, placed_on
 from ..geometry.mesh import Mesh, joined
 from ..geometry.rigid import scale_of
 from ..geometry.surface import Surface
-from .cranium import match_cranium
+from .cranium import Cranium, match_cranium
+from .faults import lie_of
 from .fused import fused_seat
-from .hinge import JawPose, check_opening
+from .hinge import JawPose, Seat, check_opening
+from .righting import beyond_righting, righted, righted_note
 from .seating import seat_jaw
 
 SEATED_JAW = "seated_jaw.ply"
 HOW_TO_CLOSE = "To close it, add --jaw-opening closed."
+HOW_TO_KEEP = "To keep it as scanned, add --jaw-opening scanned."
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,11 +56,9 @@ class Arranged:
 
     def placed(self, file: LandmarkFile) -> tuple[Landmarks, tuple[str, ...]]:
         """Like `placed_on`. The jaw's landmarks may lie on the jaw as it came, and then follow it, or as it is now."""
-        marks = file.landmarks
-        own = marks.only(name for name in marks.names if canonical(name) == name and site_of(name).on_jaw)
+        own, rest = _by_bone(file)
         if not self.moved or not len(own):
             return placed_on(self.bone, file, self.mm_per_unit)
-        rest = replace(file, landmarks=marks.only(set(marks.names) - set(own.names)))
         landmarks, notes = placed_on(self.cranium, rest, self.mm_per_unit)
         size = scale_of(self.pose.matrix)
         rigid = self.pose.matrix @ np.diag([1 / size] * 3 + [1])
@@ -75,12 +77,34 @@ class Arranged:
         return landmarks.overridden_by(best), notes
 
 
+def _by_bone(file: LandmarkFile) -> tuple[Landmarks, LandmarkFile]:
+    """The jaw's landmarks, and the file without them."""
+    marks = file.landmarks
+    own = marks.only(name for name in marks.names if canonical(name) == name and site_of(name).on_jaw)
+    return own, replace(file, landmarks=marks.only(set(marks.names) - set(own.names)))
+
+
+def only_jaw_is_off(skull_mm: Mesh, file: LandmarkFile, mm_per_unit: float) -> bool:
+    """Of a file that `placed_on` refuses: whether it takes the file without the jaw's landmarks."""
+    try:
+        placed_on(skull_mm, _by_bone(file)[1], mm_per_unit)
+    except Refusal:
+        return False
+    return True
+
+
 def arranged(
-    skull: Mesh, jaw: Mesh | None, opening: float | None, mm_per_unit: float | None, *, has_landmarks: bool = False
+    skull: Mesh,
+    jaw: Mesh | None,
+    opening: float | None,
+    mm_per_unit: float | None,
+    *,
+    has_landmarks: bool = False,
+    as_scanned: bool = False,
 ) -> Arranged | None:
     """Seat a separate jaw, and turn any jaw to `opening` degrees from closed. None if there is nothing to do.
 
-    Both meshes are in their files' units.
+    Both meshes are in their files' units. With `as_scanned`, a jaw that is in its joints may stay over-closed.
     """
     if jaw is None and opening is None:
         return None
@@ -98,11 +122,16 @@ def arranged(
     skull = skull.scaled(unit)
     if jaw is None:
         # Matched in millimetres, as `bone_with_jaw` does, so that both make the same cut.
-        on_jaw, seat = fused_seat(skull, cranium if unit == 1 else finished(match_cranium(skull)))
+        cranium = cranium if unit == 1 else finished(match_cranium(skull))
+        if (lie := lie_of(cranium)).dislocated and (seated := _put_right(skull, unit, cranium, lie.fault, opening)):
+            return seated
+        on_jaw, seat = fused_seat(skull, cranium)
         skull, jaw = skull.part(~on_jaw), skull.part(on_jaw)
         pose = JawPose(seat.opened(opening), seat.opening - (opening or 0))
     else:
         seat = finished(seat_jaw(cranium, jaw.scaled(unit)))
+        if seat.over_closed and opening is None and not as_scanned:
+            opening = 0.0
         pose = JawPose(seat.opened(opening) @ np.diag([unit] * 3 + [1]))
     turned = opening is not None and opening != seat.opening
     if seat.moved:
@@ -114,3 +143,38 @@ def arranged(
         said = "The jaw is in its joints already" + (", and closed." if opening == 0 else ", and was left there.")
     notes = (said, *seat.notes)
     return Arranged(unit, skull, jaw.transformed(pose.matrix), pose, seat.moved or turned, notes)
+
+
+def put_right(skull: Mesh, mm_per_unit: float, fault: str | None) -> Arranged | None:
+    """A skull, in its file's units, whose own jaw has this `Lie.fault`; with None, whatever fault it has.
+
+    None if the jaw is in place after all.
+    """
+    skull = skull.scaled(mm_per_unit)
+    try:
+        cranium = finished(match_cranium(skull))
+    except Refusal as refusal:  # too little cranium to say where the joints are
+        if fault:
+            raise Refusal(f"{beyond_righting(fault)} {HOW_TO_KEEP}") from refusal
+        return None
+    fault = fault or lie_of(cranium).fault
+    return _put_right(skull, mm_per_unit, cranium, fault, None) if fault else None
+
+
+def _put_right(skull_mm: Mesh, unit: float, cranium: Cranium, fault: str, opening: float | None) -> Arranged | None:
+    try:
+        on_jaw, seat = finished(righted(skull_mm, cranium, fault))
+    except Refusal as refusal:
+        raise Refusal(f"{refusal} {HOW_TO_KEEP}") from refusal
+    if not seat.moved:
+        return None
+    pose = _own_pose(seat, opening, cranium)
+    said = righted_note(fault, seat, f"Then it was opened by {opening:g} degrees." if opening else HOW_TO_KEEP)
+    jaw = skull_mm.part(on_jaw).transformed(pose.matrix)
+    return Arranged(unit, skull_mm.part(~on_jaw), jaw, pose, True, (said, *seat.notes))
+
+
+def _own_pose(seat: Seat, opening: float | None, cranium: Cranium) -> JawPose:
+    matrix = seat.opened(opening)
+    turn = (cranium.to_head @ matrix @ np.linalg.inv(cranium.to_head))[:3, :3]
+    return JawPose(matrix, -float(Rotation.from_matrix(turn).as_rotvec(degrees=True)[0]), seated=True)

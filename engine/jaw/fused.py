@@ -2,16 +2,19 @@
 
 import numpy as np
 
+from ..anatomy.on_bone import bone_only
 from ..base import Bools, Refusal, finished
+from ..fit.by_landmarks import STATIC
 from ..fit.prepared import PreparedSkull, prepared
-from ..fit.result import WholeBone
+from ..fit.result import Reconstruction, WholeBone
 from ..geometry.cloud import Cloud
 from ..geometry.mesh import Mesh, joined
 from ..geometry.rigid import transformed
 from ..memory import remembered
 from ..model.atlas import default_atlas
-from .closing import chin_drop, closing, hinge_of
+from .closing import closing, hinge_of
 from .cranium import Cranium, dense, match_cranium
+from .faults import NO_JAW, Lie, lie_of
 from .hinge import JawPose, Seat
 from .separating import has_jaw, jaw_triangles
 from .template import jaw_template
@@ -40,11 +43,26 @@ def open_note(skull_mm: Mesh, bone: WholeBone | None, remedy: str) -> tuple[str,
     return (f"The jaw is open by about {opening:.0f} degrees, which makes the face longer. {remedy}",)
 
 
+def fitted_lie(skull_mm: Mesh, fit: Reconstruction) -> Lie:
+    """How the jaw of a fitted skull lies. The baselines take the bone as it comes."""
+    if fit.method in STATIC:
+        return NO_JAW
+    ready, atlas, bone = prepared(skull_mm), default_atlas(), fit.bone
+    if bone is None or len(bone.points) != len(atlas.points):
+        bone = ready.whole_bone(atlas, bone_only(fit.landmarks))
+    return lie_of(_as_cranium(ready, bone)) if bone else NO_JAW
+
+
+@remembered(1)
+def _as_cranium(ready: PreparedSkull, bone: WholeBone) -> Cranium:
+    shape = Cloud(bone.points + bone.swelling_mm * bone.normals, bone.normals)
+    return Cranium(1.0, ready.mesh, bone.to_head, shape, bone.present, bone.swelling_mm)
+
+
 @remembered(1)
 def _opening(ready: PreparedSkull, bone: WholeBone) -> float:
-    shape = Cloud(bone.points + bone.swelling_mm * bone.normals, bone.normals)
-    skull = Cranium(1.0, ready.mesh, bone.to_head, shape, bone.present, bone.swelling_mm)
-    if not has_jaw(skull) or chin_drop(shape.points[jaw_template().rows], skull.expected_jaw.points) < 0:
+    skull = _as_cranium(ready, bone)
+    if not has_jaw(skull) or lie_of(skull).drop_degrees < 0:
         return 0.0
     try:
         return fused_seat(ready.mesh, skull)[1].opening

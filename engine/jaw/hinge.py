@@ -1,6 +1,6 @@
 """The axis that a jaw turns about, and the record of where a jaw was put."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -35,6 +35,7 @@ class JawPose:
     matrix: Floats
     # Only for a jaw that is part of the skull's mesh: how far `matrix` closes it from how it was scanned.
     closing_degrees: float | None = None
+    seated: bool = False  # such a jaw was also put back in its joints
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,6 +48,13 @@ class Seat:
     on_teeth: bool  # closed means tooth contact, and not the face height that the cranium predicts
     moved: bool  # or else it was in its joints already
     notes: tuple[str, ...] = ()
+    over_closed: bool = False  # by more than any living jaw
+
+    def eased(self) -> "Seat":
+        """The same, unless it is over-closed: then it is turned to closed."""
+        if not self.over_closed:
+            return self
+        return replace(self, pose=self.opened(0), opening=0.0, moved=True, over_closed=False)
 
     def opened(self, degrees: float | None) -> Floats:
         """The pose at this opening; with None, as it is."""

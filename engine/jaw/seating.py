@@ -1,6 +1,7 @@
 """Putting a separate jaw into the joints of its cranium."""
 
 import numpy as np
+from scipy.spatial import KDTree
 from scipy.spatial.transform import Rotation
 
 from ..anatomy.size import MM_PER_UNIT, extent
@@ -8,7 +9,8 @@ from ..base import Floats, Refusal, Steps, during
 from ..geometry.cloud import Cloud
 from ..geometry.mesh import Mesh, cleaned
 from ..geometry.rigid import align, motion, transformed
-from .closing import closing, has_teeth, hinge_of
+from ..model.atlas import default_atlas
+from .closing import closing, has_teeth, hinge_of, is_over_closed
 from .contact import Bite, into_fossa
 from .cranium import Cranium, dense
 from .hinge import JAW_EXTENT_MM, WIDEST_DEGREES, Seat, turn
@@ -22,6 +24,13 @@ ODD_WIDTH_MM = 12.0
 # A jaw is in its joints if seating would shift it no farther, besides the condyles' slide as it opens.
 IN_JOINTS_MM, SLIDE_MM_PER_DEGREE, SUNK_DEGREES = 5.0, 0.3, 2.5
 IN_PLACE_MM, IN_PLACE_SHARE = 14.0, 0.9
+# A scrap is this many dense points, in front of the rami and clear of the cranium. Then only the atlas's bone counts.
+SCRAP_POINTS, SCRAP_BEFORE_MM, SCRAP_CLEAR_MM, SCRAP_GAP_MM = 100, -35.0, 12.0, 2.5
+MOST_TWICE = 0.25  # the share of a jaw that both the skull's mesh and the separate jaw may hold
+
+
+class SecondJaw(Refusal):
+    """No placing by hand makes up for this one."""
 
 
 def seat_jaw(cranium: Cranium, jaw: Mesh, *, afresh: bool = False) -> Steps[Seat]:
@@ -39,8 +48,14 @@ def seat_jaw(cranium: Cranium, jaw: Mesh, *, afresh: bool = False) -> Steps[Seat
         hinge = np.linalg.solve(cranium.to_head, hinge_of(expected.points))
         note = "Too little of the jaw is there to seat it. It lies where a jaw belongs, and was left there."
         return Seat(np.eye(4), hinge, opening, on_teeth=False, moved=False, notes=(note,))
+    if np.minimum(cranium.support[jaw_template().rows], match.support).mean() > MOST_TWICE:
+        raise SecondJaw(
+            "The skull has a jaw already, in its own mesh. Leave out the separate jaw. To use that one instead, "
+            "first delete the skull's own jaw or paint it out."
+        )
     yield 0.9, "Seating the jaw"
-    upper, lower = transformed(dense(cranium.mesh), cranium.to_head), dense(jaw.scaled(scale))
+    upper, lower = _without_scraps(cranium), dense(jaw.scaled(scale))
+    toothed = has_teeth(cranium, match.support)
     seated = _in_joints(cranium, upper, lower, match, expected.points)
     notes = _notes(match, expected.points)
 
@@ -52,13 +67,28 @@ def seat_jaw(cranium: Cranium, jaw: Mesh, *, afresh: bool = False) -> Steps[Seat
     if scale == 1 and not afresh and _only_turned(match, cranium.to_head, seated):
         hinge, opening, on_teeth, room = closed_from(cranium.to_head)
         if room > -SUNK_DEGREES:
-            return Seat(np.eye(4), hinge, opening, on_teeth, moved=False, notes=notes)
-    if has_teeth(cranium, match.support):
+            shut = is_over_closed(opening, toothed=toothed)
+            return Seat(np.eye(4), hinge, opening, on_teeth, moved=False, notes=notes, over_closed=shut)
+    if toothed:
         bite = Bite(upper, hinge_of(transformed(match.points, seated)))
         seated = motion(np.eye(3), bite.settled(transformed(lower, seated))) @ seated
     hinge, opening, on_teeth, _ = closed_from(seated)
     pose = turn(hinge, -opening) @ np.linalg.solve(cranium.to_head, seated) @ np.diag([scale, scale, scale, 1])
     return Seat(pose, hinge, 0.0, on_teeth, moved=True, notes=notes)
+
+
+def _without_scraps(cranium: Cranium) -> Floats:
+    """Dense points of the cranium in the head frame, less any scrap of jaw, which would prop the mouth open."""
+    atlas, points = default_atlas(), transformed(dense(cranium.mesh), cranium.to_head)
+    jaw, rest = cranium.expected_jaw, cranium.shape.part(~atlas.on_jaw)
+    body = jaw.points[(jaw.points[:, 1] < SCRAP_BEFORE_MM) & ~jaw_template().teeth]
+    near = np.flatnonzero(
+        (points[:, 1] < SCRAP_BEFORE_MM) & (points[:, 2] < rest.points[atlas.on_teeth[~atlas.on_jaw], 2].max())
+    )
+    to_rest = rest.tree.query(points[near], distance_upper_bound=SCRAP_CLEAR_MM)[0]
+    if (KDTree(body).query(points[near[np.isinf(to_rest)]])[0] < SCRAP_CLEAR_MM).sum() < SCRAP_POINTS:
+        return points
+    return np.delete(points, near[to_rest > SCRAP_GAP_MM], axis=0)
 
 
 def _recognised(jaw: Mesh, cranium: Cranium, expected: Cloud) -> Steps[tuple[float, JawMatch]]:

@@ -151,7 +151,8 @@ def _inputs(subject: Subject) -> dict[str, str]:
         facts["Jaw"] = f"Separate, {'as it lies in its file' if np.allclose(move, np.eye(4), atol=1e-3) else moved}"
     elif jaw := recipe.inputs["skull"].get("jaw"):
         turned = f"{'closed' if jaw['closing_degrees'] >= 0 else 'opened'} by {abs(jaw['closing_degrees']):.1f}°"
-        facts["Jaw"] = f"Part of the skull, {turned} from how it was scanned"
+        seated = "put in its joints and " if jaw.get("seated") else ""
+        facts["Jaw"] = f"Part of the skull, {seated}{turned} from how it was scanned"
     return facts
 
 

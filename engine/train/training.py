@@ -40,7 +40,7 @@ def train(folder: Path, output: Path, options: Options) -> Steps[list[str]]:
         raise Refusal(f"The credit is longer than {MOST_CREDIT} characters. Shorten it.")
     lab, atlas, work = read_lab(folder), default_atlas(), work_beside(output)
     check_enough(len(lab.heads), lab.set_aside, lab.notes)
-    assumed = {name: value for name, (value, _) in options.assumed.evidence().items()}
+    assumed = options.assumed.values()
 
     gathering = gather(lab, atlas, work, workers=options.workers, mm_per_unit=options.mm_per_unit)
     gathered = yield from during(0.0, 0.8, gathering)

@@ -24,9 +24,18 @@ from cranioface.engine.model.file import default_model
 from cranioface.operators import long_work
 from cranioface.operators.reconstruct import CRANIOFACE_OT_reconstruct
 from cranioface.scene import detection, face_keys, landmarks, surface_views
-from cranioface.scene.case import active_case, active_subject, case_frame, case_landmarks, doubtful_rows, scan_of
+from cranioface.scene.case import (
+    active_case,
+    active_subject,
+    bone_mesh,
+    case_frame,
+    case_landmarks,
+    doubtful_rows,
+    scan_of,
+)
+from cranioface.scene.face_inputs import staleness
 from cranioface.scene.markers import drawing
-from cranioface.scene.objects import mesh_of, relative, world_of
+from cranioface.scene.objects import fill, mesh_of, relative, world_of
 
 ops = bpy.ops.cranioface
 
@@ -163,6 +172,13 @@ def test_a_jaw_added_after_the_detection_reaches_the_face(tmp_path):
     assert case.landmarks["menton"].on_jaw
     assert np.linalg.norm(case_landmarks(case)["menton"] - marks["menton"]) < 8
     assert not detection.is_due(case)
+
+    assert not detection.is_stranded(case, bone_mesh(case))
+    lower = mesh_of(case.jaw, np.eye(4))
+    behind = lower.part(lower.vertices[lower.triangles[:, 0], 1] > marks["menton"][1] + 25)
+    fill(case.jaw.data, behind.vertices, behind.triangles)
+    assert "mesh" in staleness(case)
+    assert detection.is_stranded(case, bone_mesh(case))
 
 
 def test_what_is_no_skull_is_refused(tmp_path):

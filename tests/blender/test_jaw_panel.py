@@ -8,7 +8,8 @@ from scipy.spatial.transform import Rotation
 from cranioface.engine.anatomy.catalogue import site_of
 from cranioface.engine.base import finished
 from cranioface.engine.example import example_landmarks, example_skull
-from cranioface.engine.formats.mesh_files import write_ply
+from cranioface.engine.formats.mesh_files import read_mesh, write_ply
+from cranioface.engine.geometry.mesh import joined
 from cranioface.engine.geometry.rigid import motion, transformed
 from cranioface.engine.jaw.cranium import match_cranium
 from cranioface.engine.jaw.fused import fused_seat
@@ -101,3 +102,19 @@ def test_a_fused_jaw_turns_on_a_copy():
     assert np.array_equal(mesh_of(case().skull, np.eye(4)).vertices, before.vertices)
     assert set(bpy.data.objects) == objects
     assert chin() == pytest.approx(MARKS["menton"], abs=0.01)
+
+
+def test_reconstruct_puts_a_dislocated_jaw_right_until_the_scan_is_restored(files, tmp_path):
+    aside = motion(np.eye(3), np.array([12.0, 0, -3]))
+    lower = read_mesh(files / "jaw.ply").scaled(1000).transformed(aside @ np.linalg.inv(THROW))
+    write_ply(tmp_path / "aside.ply", joined(read_mesh(files / "cranium.ply"), lower))
+    ops.import_skull(filepath=str(tmp_path / "aside.ply"))
+    on_jaw = MARKS.only(name for name in MARKS.names if site_of(name).on_jaw)
+    landmarks.put_all(case(), MARKS.overridden_by(on_jaw.transformed(aside)), "FILE")
+    ops.reconstruct()
+    assert np.linalg.norm(chin() - MARKS["menton"]) < 4
+    assert "out of its joints" in case().face.notes
+    assert not staleness(case())
+    ops.restore_jaw()
+    assert chin() == pytest.approx(transformed(MARKS["menton"], aside), abs=0.01)
+    assert jaw.stays_as_scanned(case())

@@ -1,4 +1,5 @@
 import json
+import re
 
 import numpy as np
 import pytest
@@ -30,13 +31,23 @@ def listed(folder, output="out"):
 def test_flat_files_and_folders_are_skulls_and_no_skin_is(tmp_path):
     filled(tmp_path, "a.STL", "A_jaw.stl", "a_skin.ply", "b.nii.gz", "notes.txt", ".c.ply", "out/skull.ply")
     filled(tmp_path, "7/skull.ply", "7/Mandible.obj", "7/skin.ply", "8/skin.ply", "ct/series/IM0")
+    filled(tmp_path, "7/part2.ply", "7/old/skull.ply", "ct/jaw.stl")
     assert listed(tmp_path) == {
         "7": ["7/skull.ply", "7/Mandible.obj"],
         "a": ["a.STL", "A_jaw.stl"],
         "b": ["b.nii.gz"],
         "ct": ["ct"],
     }
-    assert skull_folder(tmp_path, tmp_path / "out").left_out == ("a_skin.ply", "8")
+    found = skull_folder(tmp_path, tmp_path / "out")
+    assert found.left_out == ("a_skin.ply", "8", "7/old/skull.ply", "7/part2.ply", "ct/jaw.stl")
+    assert found.skins == 1
+
+
+@pytest.mark.parametrize("jaw", ["LowerJaw", "lower_jaw", "lowerjaw", "mandibula", "MandibleScan", "Unterkiefer"])
+def test_a_jaw_goes_by_its_usual_names(tmp_path, jaw):
+    filled(tmp_path, "1/skull.ply", f"1/{jaw}.ply", "1/UpperJaw.ply", "AnnSkull.stl", f"Ann_{jaw}.stl")
+    assert listed(tmp_path) == {"1": ["1/skull.ply", f"1/{jaw}.ply"], "AnnSkull": ["AnnSkull.stl", f"Ann_{jaw}.stl"]}
+    assert skull_folder(tmp_path, tmp_path / "out").left_out == ("1/UpperJaw.ply",)
 
 
 @pytest.mark.parametrize("names", [["IM0", "IM01", "preview.stl"], ["study/series/IM0", "study/other/IM0"], []])
@@ -61,14 +72,16 @@ def test_nothing_is_guessed(tmp_path, names, cause):
 def test_a_bad_skull_costs_only_its_own_face(tmp_path, capsys):
     folder, out = filled(tmp_path / "in", "broken.ply", "good/skin.ply"), tmp_path / "out"
     (folder / "good/skull.ply").write_bytes(EXAMPLE_SKULL.read_bytes())
-    assert main(["reconstruct", str(folder), "-o", str(out), "--age", "30-45", "--jobs", "1"]) == 1
+    assert main(["reconstruct", str(folder), "-o", str(out), "--age", "30-45", "--bmi", "60", "--jobs", "1"]) == 1
     said = capsys.readouterr()
     assert "broken: FAILED. " in said.out
-    assert "good: done\nWrote 1 of 2 faces" in said.out
+    assert re.search(r"^good: done\. The face is made for [^.]*BMI[^.]*\.[^.]*\.$", said.out, re.MULTILINE)
+    assert "Wrote 1 of 2 faces" in said.out
     assert "Skulls: 1 of 2" in said.err
     assert [path.name for path in out.iterdir()] == ["good"]
-    assert json.loads((out / "good/case.json").read_text())["profile"]["age"] == [30, 45]
-    reconstruct_file(EXAMPLE_SKULL, Options(profile=Profile(age=(30, 45)))).write(tmp_path / "alone")
+    record = json.loads((out / "good/case.json").read_text())
+    assert (record["profile"]["age"], record["profile"]["bmi"], record["shown"]["bmi"]) == ([30, 45], 60, 45)
+    reconstruct_file(EXAMPLE_SKULL, Options(profile=Profile(age=(30, 45), bmi=60))).write(tmp_path / "alone")
     together, alone = (read_mesh(each / "face.ply").vertices for each in (out / "good", tmp_path / "alone"))
     assert np.abs(together - alone).max() < 0.01
 

@@ -291,6 +291,14 @@ def test_limits_are_read_from_the_headers(plain, tmp_path, monkeypatch):
     assert "more than 20 files" in refusal(plain[0])
 
 
+def test_a_scan_that_shows_no_skull_is_refused_for_its_threshold(tmp_path, capsys):
+    write_series(tmp_path / "ct")
+    assert main(["reconstruct", str(tmp_path / "ct"), "--threshold", "30", "-o", str(tmp_path / "out")]) == 1
+    said = capsys.readouterr().err
+    assert "threshold of 30" in said
+    assert "measured" not in said
+
+
 def test_the_command_makes_a_face_of_a_real_series_and_writes_no_name(shared, tmp_path, capfd):
     (folder := tmp_path / NAME).mkdir()
     with zipfile.ZipFile(shared / "volumes" / "cerr-head-neck-dicom.zip") as archive:

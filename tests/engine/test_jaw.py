@@ -1,6 +1,7 @@
 """Seating, opening and closing the example's jaw. Accuracy on real jaws is measured by tools/benchmark/jaws.py."""
 
 import json
+from dataclasses import replace
 from types import SimpleNamespace
 
 import numpy as np
@@ -18,9 +19,11 @@ from cranioface.engine.formats.mesh_files import read_mesh, write_ply
 from cranioface.engine.geometry.mesh import Mesh, joined
 from cranioface.engine.geometry.rigid import motion, transformed
 from cranioface.engine.jaw.cranium import match_cranium
+from cranioface.engine.jaw.faults import lie_of
 from cranioface.engine.jaw.fused import fused_seat
 from cranioface.engine.jaw.hinge import turn
 from cranioface.engine.jaw.seating import seat_jaw
+from cranioface.engine.model.atlas import default_atlas
 
 THROW = motion(Rotation.from_rotvec([1.9, -0.7, 1.2]).as_matrix(), np.array([210.0, -40, 95]))
 MARKS = example_landmarks()
@@ -30,9 +33,10 @@ ON_JAW = MARKS.only(name for name in MARKS.names if site_of(name).on_jaw)
 @pytest.fixture(scope="module")
 def parts():
     skull = example_skull()
-    on_jaw, scanned = fused_seat(skull, finished(match_cranium(skull)))
-    rest = skull.part(~on_jaw)
-    return SimpleNamespace(jaw=skull.part(on_jaw), rest=rest, scanned=scanned, cranium=finished(match_cranium(rest)))
+    whole = finished(match_cranium(skull))
+    on_jaw, scanned = fused_seat(skull, whole)
+    jaw, rest = skull.part(on_jaw), skull.part(~on_jaw)
+    return SimpleNamespace(whole=whole, jaw=jaw, rest=rest, scanned=scanned, cranium=finished(match_cranium(rest)))
 
 
 def miss(matrix, points=ON_JAW.points):
@@ -43,6 +47,11 @@ def centres(mesh):
     return mesh.vertices[mesh.triangles].mean(axis=1).T
 
 
+def at_once(result):
+    return result
+    yield
+
+
 def run(*words):
     return main([str(word) for word in words])
 
@@ -51,6 +60,7 @@ def test_the_cut_gives_each_bone_its_landmarks(parts):
     to_jaw, to_rest = (KDTree(part.vertices).query(MARKS.points)[0] for part in (parts.jaw, parts.rest))
     assert {name for name, own in zip(MARKS.names, to_jaw < to_rest, strict=True) if own} == set(ON_JAW.names)
     assert parts.scanned.opening == 0
+    assert not lie_of(parts.whole).fault
 
 
 def test_a_dense_mesh_is_cut_on_a_coarser_copy_to_the_same_jaw(parts, monkeypatch):
@@ -99,6 +109,15 @@ def test_a_jaw_of_the_wrong_size_is_refused(parts, factor, cause):
         finished(seat_jaw(parts.cranium, parts.jaw.scaled(factor).transformed(THROW)))
 
 
+def test_a_second_jaw_is_refused_but_a_scrap_of_one_is_no_obstacle(parts):
+    with pytest.raises(Refusal, match="has a jaw already"):
+        finished(seat_jaw(parts.whole, parts.jaw))
+    x, y, _ = centres(parts.jaw)
+    scrap = parts.jaw.part((x > 0) & (x < 16) & (y < -60))
+    seat = finished(seat_jaw(replace(parts.cranium, mesh=joined(parts.rest, scrap)), parts.jaw.transformed(THROW)))
+    assert miss(seat.pose @ THROW) < 4
+
+
 def test_what_is_no_jaw_is_refused(parts):
     ring = creation.torus(45, 8)
     with pytest.raises(Refusal, match="not shaped like"):
@@ -131,3 +150,32 @@ def test_the_command_notes_an_open_jaw_and_closes_it_on_request(parts, tmp_path,
     record = tmp_path / "out" / "case.json"
     assert json.loads(record.read_text())["inputs"]["skull"]["jaw"]["closing_degrees"] == pytest.approx(14, abs=2)
     assert run("rebuild", record, "--skull", skull, "-o", tmp_path / "again") == 0
+
+
+def test_a_dislocated_jaw_is_put_right_with_its_landmarks_unless_it_is_to_stay(parts, tmp_path, capsys, monkeypatch):
+    monkeypatch.setattr("cranioface.engine.jaw.righting.match_cranium", lambda _: at_once(parts.cranium))
+    aside, skull, marks = motion(np.eye(3), np.array([12.0, 0, -3])), tmp_path / "aside.ply", tmp_path / "marks.csv"
+    write_ply(skull, joined(parts.rest, parts.jaw.transformed(aside)))
+    write_landmarks(marks, MARKS.overridden_by(ON_JAW.transformed(aside)))
+    out = tmp_path / "out"
+    assert run("reconstruct", skull, "--landmarks", marks, "-o", out) == 0
+    assert "out of its joints. It was put in" in capsys.readouterr().out
+    written = read_landmarks(out / "landmarks.csv").landmarks
+    assert np.linalg.norm(written["menton"] - MARKS["menton"]) < 4
+    assert KDTree(read_mesh(out / "seated_jaw.ply").vertices).query(written["menton"])[0] < 2
+    assert json.loads((out / "case.json").read_text())["inputs"]["skull"]["jaw"]["seated"]
+    assert run("reconstruct", skull, "--landmarks", marks, "--jaw-opening", "scanned", "-o", out) == 0
+    assert "was kept so" in capsys.readouterr().out
+    assert read_landmarks(out / "landmarks.csv").landmarks["menton"][0] > 10
+
+
+def test_an_over_closed_jaw_is_noticed_and_opened(parts):
+    (_, y, z), (_, upper_y, upper_z) = centres(parts.jaw), centres(parts.rest)
+    gums = parts.jaw.part((y > -46) | (z < MARKS["infradentale"][2] - 8))
+    bare = parts.rest.part((upper_y > -30) | (upper_z > MARKS["prosthion"][2] + 3))
+    shut = turn(parts.scanned.hinge, -11)
+    skull = finished(match_cranium(joined(bare, gums.transformed(shut))))
+    assert "over-closed" in lie_of(skull).fault
+    cranium = replace(skull, mesh=bare, support=skull.support * ~default_atlas().on_jaw)
+    seat = finished(seat_jaw(cranium, gums.transformed(shut))).eased()
+    assert -7 < (transformed(MARKS["menton"], seat.pose @ shut) - MARKS["menton"])[2] < 2
