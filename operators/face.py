@@ -6,7 +6,7 @@ from bpy.types import Context, Object
 from ..engine.base import Refusal
 from ..scene import face_keys, sculpt, shaping, sliders
 from ..scene.case import active_case, require_case
-from ..scene.face import bake, baked_from, face_of, unbake
+from ..scene.face import bake, baked_from, face_of, require_no_rival, rival_of, unbake, use_instead
 from .face_base import ShapingOperator
 
 
@@ -20,7 +20,8 @@ class FaceOperator(ShapingOperator):
         return True
 
     def skin(self, context: Context) -> Object:
-        return require_case(context).face.skin
+        require_no_rival(case := require_case(context), context.view_layer.objects.active)
+        return case.face.skin
 
 
 class CRANIOFACE_OT_reset_sliders(FaceOperator):
@@ -112,7 +113,24 @@ class CRANIOFACE_OT_unbake_face(FaceOperator):
         return f'The baked face is kept, hidden, as "{unbake(require_case(context))}"'
 
 
+class CRANIOFACE_OT_use_face(ShapingOperator):
+    bl_idname = "cranioface.use_face"
+    bl_label = "Use This Face"
+    bl_description = (
+        "Make the selected copy or earlier face the one that is refitted and published. The other is hidden"
+    )
+
+    def run(self, context: Context) -> str:
+        case = require_case(context)
+        if (skin := rival_of(case, context.view_layer.objects.active)) is None:
+            raise Refusal("Show and select a copy of this case's face, or an earlier face, first.")
+        use_instead(case, skin)
+        sculpt.reveal(context, skin)
+        return f'"{skin.name}" is now the face of this case'
+
+
 CLASSES = (
+    CRANIOFACE_OT_use_face,
     CRANIOFACE_OT_reset_sliders,
     CRANIOFACE_OT_sculpt,
     CRANIOFACE_OT_clear_sculpt,

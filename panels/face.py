@@ -6,7 +6,7 @@ from ..engine.anatomy.profile import PROPERTIES
 from ..operators.face_drag import is_dragging
 from ..scene import error_band, face_keys, sculpt, shaping, sliders
 from ..scene.case import active_case
-from ..scene.face import baked_from, face_of
+from ..scene.face import baked_from, face_of, rival_of
 from ..scene.face_inputs import staleness
 from .base import CasePanel, paragraph
 from .legend import map_button
@@ -51,7 +51,11 @@ class CRANIOFACE_PT_face(CasePanel):
         button = layout.row()
         button.scale_y = 2.0
         long_button(button, "cranioface.reconstruct", icon="USER")
-        if skin is None:
+        if rival := rival_of(case, context.view_layer.objects.active):
+            box = layout.box()
+            paragraph(box, context, f'"{rival.name}" is not the face that is refitted and published.', "ERROR")
+            box.operator("cranioface.use_face")
+        if skin is None or rival:
             return
         if stale := staleness(case):
             box = layout.box()

@@ -2,7 +2,7 @@
 
 import bpy
 
-from . import case, check_state, checks, ct_state, face_state, jaw_state, lost_keys, sculpt, unnamed_state
+from . import case, check_state, checks, ct_state, face_space, face_state, jaw_state, lost_keys, sculpt, unnamed_state
 from .publish import state as publish_state
 
 # A property group comes before any that points to it.
@@ -14,6 +14,7 @@ def register() -> None:
         for cls in module.CLASSES:
             bpy.utils.register_class(cls)
     case.attach()
+    face_space.attach()
     lost_keys.attach()
     sculpt.attach()
     checks.attach()
@@ -23,6 +24,7 @@ def unregister() -> None:
     checks.detach()
     sculpt.detach()
     lost_keys.detach()
+    face_space.detach()
     case.detach()
     for module in reversed(MODULES):
         for cls in reversed(module.CLASSES):

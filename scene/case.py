@@ -33,6 +33,7 @@ from ..engine.detect.detection import DOUBTFUL
 from ..engine.geometry.rigid import transformed
 from .check_state import CheckState
 from .ct_state import CtState
+from .face_keys import FIT, SCULPT
 from .face_state import FaceState
 from .ignored import kept_bone, painted
 from .jaw_state import JawState
@@ -193,6 +194,8 @@ def fault_of(case: Case) -> str:
     for obj in skull_objects(case):
         if not abs(np.linalg.det(world_of(obj))) > 0:
             return f'"{obj.name}" is flat: its scale is zero along an axis. Undo that, or give it a scale.'
+        if obj.data.shape_keys and {FIT, SCULPT} <= set(obj.data.shape_keys.key_blocks.keys()) and not case.is_scan:
+            return f'"{obj.name}" is a reconstructed face, or has one joined to it. Undo that.'
     return ""
 
 

@@ -13,7 +13,7 @@ from ..engine.base import Floats, Refusal
 from . import error_band, heat_map
 from .case import Case, case_frame
 from .face import face_objects
-from .objects import alive, mesh_of, relative, set_vertex_values, shape_checksum, vertex_values
+from .objects import alive, applied_to, mesh_of, relative, set_vertex_values, shape_checksum, vertex_values
 
 ATTRIBUTE = "deviation_mm"
 _RECORD = "cranioface_comparison"
@@ -45,7 +45,7 @@ def compare_with(case: Case, path: Path | None) -> None:
     if not skin.visible_get():  # Blender does not apply the shape keys of a disabled object
         raise Refusal("The face is hidden. Show it in the Outliner.")
     if path:
-        truth = read_mesh(path).transformed(relative(case.skull, frame))
+        truth = read_mesh(path).transformed(relative(case.skull, frame) @ applied_to(case.skull))
     elif alive(case.scan):
         truth = cleaned(mesh_of(case.scan, relative(case.scan, frame)), case.scan.name)
     else:

@@ -3,12 +3,13 @@
 from dataclasses import asdict, fields
 from typing import TYPE_CHECKING
 
+import numpy as np
 from bpy.types import Context
 
 from . import jaw_copy, skull
 from .brush import recoat
 from .case import Case, cases
-from .objects import fill
+from .objects import applied_to, fill
 from .publish.sources import stamp
 from .surface_views import hide_curvature
 
@@ -53,18 +54,20 @@ def start_case(context: Context, bone: "Mesh", record: "CtRecord") -> Case:
 
 
 def replace_bone(case: Case, bone: "Mesh", record: "CtRecord") -> None:
-    """The skull's local space is the scan's, so all that hangs on it stays in place."""
+    """The new bone goes where the scan lies, so all that hangs on the skull stays in place."""
     if jaw_copy.is_parted(case):
         jaw_copy.restore(case)
     hide_curvature(case)
     case.skull.shape_key_clear()
-    fill(case.skull.data, bone.vertices, bone.triangles)
+    placed = bone.placed(applied_to(case.skull))
+    fill(case.skull.data, placed.vertices, placed.triangles)
     recoat(case)
     _note(case, record)
     skull.note_extent(case)
 
 
 def _note(case: Case, record: "CtRecord") -> None:
-    stamp(case.skull, record)
+    if np.array_equal(applied_to(case.skull), np.eye(4)):  # or else the scan does not give this mesh
+        stamp(case.skull, record)
     for name, value in asdict(record).items():
         setattr(case.ct, name, value)

@@ -9,6 +9,7 @@ from string import ascii_letters
 
 import bpy
 import numpy as np
+from mathutils import Matrix
 
 from ..engine.base import Floats
 from .face_materials import plain
@@ -89,17 +90,37 @@ def moves(eye: bpy.types.Object, names: Sequence[str]) -> Floats:
     return np.array([eye[_MOVES].get(name, (0, 0, 0)) for name in names], float)
 
 
-def _driven(skin: bpy.types.Object) -> list[bpy.types.Object]:
-    return [eye for eye in skin.children if eye.get(_MOVES) and eye.animation_data and eye.animation_data.drivers]
+def driven(skin: bpy.types.Object) -> list[bpy.types.Object]:
+    return [eye for eye in own_eyes(skin) if eye.animation_data and eye.animation_data.drivers]
+
+
+def copy_onto(eye: bpy.types.Object, skin: bpy.types.Object) -> bpy.types.Object:
+    """A copy of the eye that follows a copy of its face."""
+    copy = eye.copy()
+    copy.parent, copy.matrix_parent_inverse = skin, Matrix()
+    for collection in skin.users_collection:
+        collection.objects.link(copy)
+    if not skin.data.shape_keys:
+        release(copy)
+    for curve in copy.animation_data.drivers if copy.animation_data else ():
+        for variable in curve.driver.variables:
+            variable.targets[0].id = skin.data.shape_keys
+    return copy
+
+
+def own_eyes(skin: bpy.types.Object) -> list[bpy.types.Object]:
+    """The eyes that hang on a face, the left one first."""
+    own = (eye for eye in skin.children if eye.get(_MOVES) and eye.users_scene)
+    return sorted(own, key=lambda eye: -eye.location.x - eye.delta_location.x)
 
 
 def note_places(skin: bpy.types.Object) -> None:
-    for eye in _driven(skin):
+    for eye in driven(skin):
         _noted[eye.session_uid] = [getattr(eye, channel)[:] for channel in _CHANNELS]
 
 
 def leave_where_noted(skin: bpy.types.Object) -> None:
-    for eye in _driven(skin):
+    for eye in driven(skin):
         if eye.session_uid in _noted:
             release(eye)
             eye.location, eye.delta_location = _noted[eye.session_uid]

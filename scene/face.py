@@ -9,9 +9,9 @@ from bpy.types import Object
 from mathutils import Matrix
 
 from ..engine.anatomy.profile import PROPERTIES
-from ..engine.base import Floats
+from ..engine.base import Floats, Refusal
 from ..engine.refine.features import feature_shapes
-from . import error_band, eyes, face_keys, face_materials, heat_map, sculpt, sliders, variants, veil
+from . import error_band, eyes, face_keys, face_materials, face_space, heat_map, sculpt, sliders, variants, veil
 from .case import Case, case_collection, case_frame
 from .objects import alive, close_holes, fill
 
@@ -32,6 +32,38 @@ def face_of(case: Case) -> Object | None:
 def face_objects(case: Case) -> list[Object]:
     """The face and its eyes."""
     return [obj for obj in (case.face.skin, case.face.eye_left, case.face.eye_right) if alive(obj)]
+
+
+def rival_of(case: Case, active: Object | None) -> Object | None:
+    """A copy of the face, or an earlier one, that the artist seems to be working on in place of the case's."""
+    skin = face_of(case)
+    if active == skin and skin is not None and skin.visible_get():
+        return None
+    others = [obj for obj in case_frame(case).children if obj != skin and face_keys.was_face(obj) and obj.visible_get()]
+    if active in others:
+        return active
+    return others[0] if others and not (skin and skin.visible_get()) else None
+
+
+def require_no_rival(case: Case, active: Object | None) -> None:
+    if rival := rival_of(case, active):
+        raise Refusal(f'"{rival.name}" is not the face of this case. Press Use This Face, or hide it.')
+
+
+def use_instead(case: Case, skin: Object) -> None:
+    """Make a copy or an earlier face the case's. The present one is kept, hidden."""
+    own = eyes.own_eyes(skin)
+    if len(own) != len(_EYES):
+        for eye in own:
+            bpy.data.objects.remove(eye)
+        own = [eyes.copy_onto(eye, skin) for pointer in _EYES if (eye := alive(getattr(case.face, pointer)))]
+    if face_of(case):
+        _set_aside(case)
+    else:
+        for eye in face_objects(case):
+            bpy.data.objects.remove(eye)
+    _take_up(case, {"skin": skin} | (dict(zip(_EYES, own, strict=True)) if len(own) == len(_EYES) else {}))
+    face_materials.set_see_through(skin, case.face.see_through)
 
 
 def show_face(case: Case, result: "Reconstruction", changed: Collection[str]) -> list[str]:
@@ -75,6 +107,7 @@ def _new_skin(case: Case, result: "Reconstruction") -> Object:
     skin.lock_location = skin.lock_rotation = skin.lock_scale = (True, True, True)
     case_collection(case).objects.link(skin)
     face_keys.start(skin)
+    face_space.mark(skin)
     case.face.skin = skin
     return skin
 
@@ -116,7 +149,7 @@ def _take_up(case: Case, parts: dict[str, Object]) -> None:
     for pointer in _PARTS:
         setattr(case.face, pointer, parts.get(pointer))
     for obj in parts.values():
-        obj.name = re.sub(r" \(before bake\)(\.\d+)?$", "", obj.name)
+        obj.name = re.sub(r" \((before bake|earlier)\)(\.\d+)?$", "", obj.name)
         _set_hidden(obj, False)
 
 
@@ -135,18 +168,14 @@ def bake(case: Case) -> None:
         veil.lift(obj)
     with sculpt.full_detail(skin):
         mesh = bpy.data.meshes.new_from_object(skin.evaluated_get(bpy.context.evaluated_depsgraph_get()))
-    copies = {pointer: obj.copy() for pointer, obj in parts.items()}
-    names = [obj.name for obj in parts.values()]
-    _set_aside(case, "before bake")
-    baked = copies["skin"]
+    baked, names = skin.copy(), [obj.name for obj in parts.values()]
     baked.modifiers.clear()
     baked.data, baked[_BAKED_FROM] = mesh, parts
+    case_collection(case).objects.link(baked)
+    copies = {pointer: baked if obj == skin else eyes.copy_onto(obj, baked) for pointer, obj in parts.items()}
+    _set_aside(case, "before bake")
     for name, copy in zip(names, copies.values(), strict=True):
         copy.name = name
-        case_collection(case).objects.link(copy)
-        if copy != baked:
-            eyes.release(copy)
-            copy.parent, copy.matrix_parent_inverse = baked, Matrix()
     _take_up(case, copies)
     face_materials.set_see_through(baked, case.face.see_through)
 

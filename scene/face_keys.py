@@ -94,6 +94,14 @@ def edited_key(skin: bpy.types.Object) -> str | None:
     return next(changed, None)
 
 
+def accept_keys(skin: bpy.types.Object) -> None:
+    """Take the fit's keys as they now are for unedited."""
+    blocks = skin.data.shape_keys.key_blocks
+    skin[_CHECKSUMS] = {
+        name: checksum(blocks[name]) if name in blocks else was for name, was in skin[_CHECKSUMS].items()
+    }
+
+
 def restore_names(skin: bpy.types.Object) -> None:
     """Give renamed keys of the fit their names back, or a refit would add their change a second time."""
     keys = skin.data.shape_keys
@@ -134,6 +142,8 @@ def write(skin: bpy.types.Object, face: Floats, changes: dict[str, Floats]) -> N
     for name in set(skin[_CHECKSUMS].keys()) - {FIT, keys.reference_key.name, *changes}:
         if unused := keys.key_blocks.get(name):
             skin.shape_key_remove(unused)
+    if (fit := keys.key_blocks.get(FIT)) and not fit.value and (sculpt := keys.key_blocks.get(SCULPT)):
+        sculpt.value = sculpt.value or 1.0  # Blender's Clear Shape Key Values has switched both off
     checksums = {keys.reference_key.name: checksum(keys.reference_key)}
     for name, change in {FIT: face - basis, **changes}.items():
         key = keys.key_blocks.get(name) or _added(skin, name, 0.0)

@@ -1,6 +1,6 @@
 """Bone that the artist has painted out.
 
-The dabs (`engine.geometry.dabs`) are kept on the skull and on the jaw, in the object's own coordinates, which are those
+The dabs (`engine.geometry.dabs`) are kept on the skull and on the jaw, in the coordinates
 of its file. So they follow it through any scaling, levelling or moving, and its mesh is never written to.
 """
 
@@ -10,7 +10,7 @@ import numpy as np
 from bpy.types import Object
 
 from ..engine.base import Bools, Floats
-from .objects import mesh_of, relative
+from .objects import applied_to, mesh_of, relative
 
 if TYPE_CHECKING:
     from ..engine.geometry.mesh import Mesh
@@ -20,12 +20,18 @@ _DABS = "cranioface_ignored"
 
 def dabs_of(bone: Object | None) -> Floats:
     """(k, 4), in the object's own coordinates."""
-    return np.array(bone.get(_DABS, ()) if bone else (), float).reshape(-1, 4)
+    if bone is None or bone.get(_DABS) is None:
+        return np.zeros((0, 4))
+    from ..engine.geometry.dabs import moved
+
+    return moved(np.reshape(bone[_DABS], (-1, 4)), applied_to(bone))
 
 
 def set_dabs(bone: Object, dabs: Floats) -> None:
+    from ..engine.geometry.dabs import moved
+
     if len(dabs):
-        bone[_DABS] = dabs.ravel().tolist()
+        bone[_DABS] = moved(dabs, np.linalg.inv(applied_to(bone))).ravel().tolist()
     else:
         bone.pop(_DABS, None)
 

@@ -8,6 +8,7 @@ import bmesh
 import bpy
 import numpy as np
 from bpy.types import Object
+from mathutils import Matrix
 
 from ..engine.base import Floats, Ints
 from .case import Case, CaseLandmark, case_collection, case_frame, is_doubtful, placed_rows
@@ -55,6 +56,7 @@ def draw(case: Case, frame: Object, role: str, vertices: Floats, triangles: Ints
         obj[_ROLE], obj.parent = role, frame
         obj.hide_select = obj.hide_render = True
         case_collection(case).objects.link(obj)
+    obj.matrix_parent_inverse = obj.matrix_basis = Matrix()  # Apply Transform on a bone changes both
     data = cast(bpy.types.Mesh, obj.data)
     fill(data, vertices, triangles)
     return data

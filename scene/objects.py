@@ -15,6 +15,8 @@ from ..engine.base import Floats, Ints
 if TYPE_CHECKING:
     from ..engine.geometry.mesh import Mesh
 
+_HUNG = "cranioface_hung"
+
 
 def alive(obj: Object | None) -> Object | None:
     """The object, unless it was deleted: one that a property points to stays in the file, in no scene."""
@@ -69,9 +71,24 @@ def move_to(obj: Object, world: Floats) -> None:
 
 def hang(obj: Object, parent: Object, local: Floats) -> None:
     """Parent the object so that `local` leads from its space to the parent's."""
+    if obj.type == "EMPTY":
+        obj[_HUNG] = np.linalg.solve(applied_to(parent) if obj.parent == parent else np.eye(4), local).ravel().tolist()
     obj.parent = parent
     obj.parent_type = "OBJECT"
     obj.matrix_parent_inverse = Matrix((local @ np.linalg.inv(np.array(obj.matrix_basis, float))).tolist())
+
+
+def applied_to(bone: Object) -> Floats:
+    """The matrix from the coordinates that a bone came with to its own, which Apply Transform and Set Origin change.
+
+    Blender leaves the empty that hangs on the bone in place, so that shows the change.
+    """
+    frame = next((child for child in bone.children if child.get(_HUNG)), None)
+    if frame is None:
+        return np.eye(4)
+    hung, now = np.reshape(frame[_HUNG], (4, 4)), relative(frame, bone)
+    same = np.allclose(np.linalg.solve(hung, now), np.eye(4), atol=1e-3)  # in the frame's millimetres
+    return np.eye(4) if same else now @ np.linalg.inv(hung)
 
 
 def mesh_of(obj: Object, matrix: Floats) -> "Mesh":

@@ -30,10 +30,11 @@ def veil_behind(obj: Object, way: Floats, edge: float) -> None:
 
 
 def veil_near(obj: Object, other: Object, reach: float) -> None:
-    """Hide the polygons within `reach` of another mesh, which has the same local space."""
+    """Hide the polygons within `reach` of another mesh."""
     lift(obj)
     tree: Any = _add(obj, "GeometryNodeProximity", "Distance").node_group
     target = tree.nodes.new("GeometryNodeObjectInfo")
+    target.transform_space = "RELATIVE"
     target.inputs["Object"].default_value = other
     tree.links.new(target.outputs["Geometry"], tree.nodes["Measure"].inputs[0])
     tree.nodes["Limit"].inputs[1].default_value = reach

@@ -27,7 +27,8 @@ KG_PER_UNIT = {"kg": 1.0, "lb": 0.45359237}
 
 
 def key_of(name: str) -> str:
-    """A person's id without case, punctuation, or the leading zeros that spreadsheets drop."""
+    """A person's id without case, punctuation, or the leading zeros that spreadsheets drop or the ".0" they add."""
+    name = re.sub(r"^\s*(\d+)[.,]0+\s*$", r"\1", name)
     return " ".join(part.lstrip("0") or "0" for part in re.findall(r"\d+|[^\W\d_]+", name.casefold()))
 
 

@@ -29,7 +29,7 @@ def lots(points_mm: Floats) -> Floats:
 def scattered(mesh_mm: Mesh, per_mm2: float) -> tuple[Floats, Ints]:
     """Points (n, 3) spread over the surface by area, and the triangle of each."""
     swell, corners = _swell(mesh_mm.vertices), np.ascontiguousarray(mesh_mm.vertices)
-    keys = sum(swell.take(column) for column in mesh_mm.triangles.T)
+    keys = swell.take(mesh_mm.triangles) @ np.ones(3)
     counts = (mesh_mm.areas * per_mm2 + _fraction(keys)).astype(np.intp)
     chosen = np.repeat(np.arange(len(counts)), counts)
     turns = np.arange(len(chosen)) - (np.cumsum(counts) - counts).take(chosen)

@@ -37,12 +37,14 @@ def eyeballs(head: Head, look: Look) -> Eyeballs:
     out_mm = np.sin(np.minimum(polar.ravel(), np.pi / 2)) * _BALL_MM
     dome = np.logaddexp(0, 8 * (1 - (out_mm / _IRIS_MM) ** 2)) / 8 * _CORNEA_MM / _BALL_MM
     shape = (ball - np.outer(dome, (0, 1, 0))) * head.sitter.eye_radius_mm
-    mesh = joined(*(Mesh(shape + centre, triangles) for centre in head.sitter.eyes))
+    turns = [np.eye(3)] * 2 if head.sitter.gaze is None else list(head.sitter.gaze)
+    balls = (shape @ turn.T + centre for turn, centre in zip(turns, head.sitter.eyes, strict=True))
+    mesh = joined(*(Mesh(each, triangles) for each in balls))
 
     iris = ramp(out_mm, _IRIS_MM + 0.3, _IRIS_MM - 0.3)
     colour = np.vstack([mix(_white(ball, look, seed), _iris(out_mm, look, seed), iris) for seed in range(2)])
     normals = unit(mix(ball * (0.6, 1, 0.6), ball * (-1.1, 1, -1.1), iris))
-    return Eyeballs(mesh, colour * _lid_shadow(head, mesh.vertices), np.tile(normals, (2, 1)))
+    return Eyeballs(mesh, colour * _lid_shadow(head, mesh.vertices), np.vstack([normals @ turn.T for turn in turns]))
 
 
 def _iris(out_mm: Floats, look: Look, seed: int) -> Floats:

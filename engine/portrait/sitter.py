@@ -16,3 +16,4 @@ class Sitter:
     eyes: Floats  # (2, 3): the centres of the left and right eyeballs
     eye_radius_mm: float
     surface: Mesh | None = None  # a finer or remeshed skin, shown in place of `skin`
+    gaze: Floats | None = None  # (2, 3, 3): how each eye is turned from looking straight ahead

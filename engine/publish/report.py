@@ -61,7 +61,7 @@ def report(subject: Subject, plates: Mapping[str, Plate], overlays: Figures, por
         _section("Case", _facts(_case(record))),
         _section("Profile", _facts(_profile(subject))),
         _section("Inputs", _facts(_inputs(subject))),
-        _section("Damage", *_damage(subject, front, left)),
+        _section("Damage", *_damage(subject, plates["right"], front, left)),
         _section("Model and fit", _facts(_model(subject)), _list(record["notes"])),
         _section("Sliders and sculpting", _facts(_finish(record))),
         _section("Skull overlay", _figures(overlays), _facts(_depth_table(subject))),
@@ -182,7 +182,7 @@ def _model(subject: Subject) -> dict[str, str]:
 def _finish(record: Mapping[str, Any]) -> dict[str, str]:
     if not (finish := record.get("finish")):
         return {"Face": "The statistical fit, unchanged"}
-    shown, moved = finish["shown"], {name: value for name, value in finish["sliders"].items() if value}
+    shown, moved = finish["shown"], {name: value for name, value in finish["sliders"].items() if round(value, 2)}
     sliders = "; ".join(f"{name} at {value:+.2f}" for name, value in moved.items())
     return {
         "Shown as": f"Age {shown['age']:.0f}, body mass index {shown['bmi']:.1f}, sex {shown['sex']:+.2f}",

@@ -6,12 +6,12 @@ from typing import Any
 import bpy
 import numpy as np
 from bpy.types import Object
+from mathutils import Matrix
 
 from ...engine.anatomy.profile import PROPERTIES
 from ...engine.base import Bools, Floats, Refusal
 from ...engine.fit.result import Reconstruction, Shape
 from ...engine.geometry.mesh import Mesh
-from ...engine.geometry.rigid import transformed
 from ...engine.geometry.surface import Surface
 from ...engine.portrait.look import Look
 from ...engine.portrait.sitter import Sitter
@@ -21,6 +21,8 @@ from ..case import Case, case_frame
 from ..face import baked_from
 from ..objects import alive, mesh_of, relative
 from .scratch import scratch_scene
+
+FARTHEST_EYE_MM = 25.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,6 +78,9 @@ def _check_fitted(skin: Object, surface: Mesh, fit: Reconstruction) -> None:
                 f'The shape key "{key.name}" is muted or not at 1, so this is not the face of the skull. '
                 f'Set it back, and check "{face_keys.SCULPT}" too.'
             )
+        sculpt = sliders.key_named(skin, face_keys.SCULPT)
+        if sculpt and (sculpt.mute or not sculpt.value) and face_keys.offsets(sculpt).any():
+            raise Refusal(f'The shape key "{sculpt.name}" is muted or at 0. Set it to 1, or press Clear Sculpt.')
         return
     shown, face = Surface(surface), _outer_face(fit)
     if 2 * np.median(shown.distance(fit.average.skin[face])) < np.median(shown.distance(fit.face.skin[face])):
@@ -87,6 +92,18 @@ def _check_fitted(skin: Object, surface: Mesh, fit: Reconstruction) -> None:
 
 def _outer_face(fit: Reconstruction) -> Bools:
     return fit.topology.regions["face"] & ~fit.topology.regions["inside"]
+
+
+def _eyes(case: Case, fit: Reconstruction, to_head: Floats) -> tuple[Floats, Floats]:
+    """The centres (2, 3) and turns (2, 3, 3) of the eyes. One that was deleted is as fitted."""
+    state, centres, turns = case.face, fit.face.eyes.astype(float), np.array([np.eye(3)] * 2)
+    for side, eye in enumerate((state.eye_left, state.eye_right)):
+        if alive(eye):
+            matrix = to_head @ relative(eye, state.skin)
+            centres[side], turns[side] = matrix[:3, 3], Matrix(matrix.tolist()).to_quaternion().to_matrix()
+    if np.linalg.norm(centres - fit.face.eyes, axis=1).max() > FARTHEST_EYE_MM:
+        raise Refusal("An eye lies far from its socket. Delete the eyes, and Reconstruct makes them again.")
+    return centres, turns
 
 
 def finished_face(case: Case, fit: Reconstruction) -> Finished:
@@ -102,11 +119,8 @@ def finished_face(case: Case, fit: Reconstruction) -> Finished:
         skin = laid_on(topology, start, surface)
         finer = with_open_neck(topology, skin, surface)
         how = f"{'Subdivided' if same_mesh else 'Baked or remeshed'}, with {len(surface.vertices):,} vertices"
-    eyes = [
-        transformed(relative(eye, state.skin)[:3, 3], to_head) if alive(eye) else fitted
-        for eye, fitted in zip((state.eye_left, state.eye_right), fit.face.eyes, strict=True)
-    ]
-    sitter = Sitter(topology, skin, np.array(eyes), fit.eye_radius_mm, finer)
+    centres, gaze = _eyes(case, fit, to_head)
+    sitter = Sitter(topology, skin, centres, fit.eye_radius_mm, finer, gaze)
 
     steps = {name: (fit.per_unit[prop], step) for prop, (name, step) in sliders.PROPERTY_KEYS.items()}
     steps |= {sliders.mode_name(index): (mode, 1.0) for index, mode in enumerate(fit.modes)}

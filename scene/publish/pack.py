@@ -23,7 +23,7 @@ from ...engine.publish.sheets import Captions
 from ...engine.publish.subject import Subject
 from .. import face_keys, pegs, sliders
 from ..case import Case, bone_mesh, case_frame
-from ..face import face_of
+from ..face import face_of, require_no_rival
 from ..face_inputs import staleness
 from ..objects import relative
 from ..studio import studio
@@ -38,6 +38,7 @@ DRIFT_MM = 0.5
 
 
 def _ready(context: Context, case: Case) -> FaceModel:
+    require_no_rival(case, context.view_layer.objects.active)
     skin = face_of(case)
     if skin is None or skin.type != "MESH" or not skin.data.polygons:
         raise Refusal("There is no face to publish. Press Reconstruct first.")

@@ -56,6 +56,7 @@ def test_pairs_are_found_in_every_layout(tmp_path):
         "ID,Nasion,Gonion (left)\n007,6.5,12\n8,7,\n",
         "Our study;;\n\nSubject;N (cm);go L (cm)\n7;0,65;1,2\n;;\n8.obj;0,7;n/a\n",
         "case\tlandmark\tside\tdepth\n7\tnasion\t\t6.5\n7\tGonion\tL\t12\n8\tNASION\t\t7\n",
+        "ID,Nasion,Gonion (left)\n7.0,6.5,12.0\n8.0,7.0,\n",
         "landmark,007,8\nnasion,6.5,7\nleft gonion,12,\n",
     ],
 )
