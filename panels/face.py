@@ -34,11 +34,13 @@ def _without_sliders(layout: UILayout, context: Context, skin: Object) -> None:
 
 
 class FacePanel(CasePanel):
-    """A panel that shows once the case has a face."""
+    """A panel that shows once the case has a face, unless the artist is working on a copy of it."""
 
     @classmethod
     def poll(cls, context: Context) -> bool:
-        return super().poll(context) and face_of(active_case(context)) is not None
+        if not super().poll(context) or face_of(case := active_case(context)) is None:
+            return False
+        return rival_of(case, context.view_layer.objects.active) is None
 
 
 class CRANIOFACE_PT_face(CasePanel):

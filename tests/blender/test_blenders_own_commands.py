@@ -63,15 +63,16 @@ def test_paint_and_the_files_coordinates_stay_on_the_skull(command):
     assert painted_out(case()) >= {*ignored, "zygion_left"}
 
 
-@pytest.mark.parametrize("command", REWRITES)
-def test_the_face_keeps_its_place_its_eyes_and_its_sculpt(command):
+@pytest.mark.parametrize(("command", "with_skull"), [*((command, False) for command in REWRITES), ("apply", True)])
+def test_the_face_keeps_its_place_its_eyes_and_its_sculpt(command, with_skull):
     def in_world():
         return mesh_of(skin, world_of(skin)).vertices, [world_of(eye) for eye in (state().eye_left, state().eye_right)]
 
     skin = state().skin
     state().eye_left.rotation_euler.z = 0.3
     face, (world, eyes) = shown(), in_world()
-    activate(skin)
+    activate(case().skull if with_skull else skin)
+    skin.select_set(True)
     REWRITES[command]()
     np.testing.assert_allclose(shown(), face, atol=0.01)
     np.testing.assert_allclose(in_world()[0], world, atol=1e-5)
