@@ -1,4 +1,4 @@
-"""How often a point's name is told from its place: python -m cranioface.tools.benchmark.naming ../shared
+"""How often a point's name is told from its place: python -m tools.benchmark.naming ../shared
 
 The points are the model-labelled and the published ones of real skulls, with their names taken away.
 """

@@ -17,7 +17,8 @@ from cranioface.engine.geometry.mesh import unit
 from cranioface.engine.model.file import default_model
 from cranioface.engine.refine.freedom import Drag
 from cranioface.scene import face_keys, shaping, sliders
-from cranioface.scene.case import bone_mesh, case_frame, require_case
+from cranioface.scene.case import case_frame, require_case
+from cranioface.scene.case_bone import bone_mesh
 from cranioface.scene.objects import mesh_of, relative
 
 DRAGS, DRAG_MM, STEPS, ALTERNATIVES = 16, 15.0, 8, 6
