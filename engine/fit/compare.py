@@ -17,6 +17,7 @@ FACE_RADIUS_MM, NOSE_RADIUS_MM = 95.0, 22.0  # around the true nose tip
 CLOSE_MM = 2.5
 APART_MM = 25.0
 MAX_SAMPLES = 400_000
+FINE_SAMPLES = 1_000_000  # enough to land on the small triangles of lids and nostrils
 SAMPLE_REACH_MM = 2.0  # at one sample a square millimetre, all of a surface lies this near to one
 HEAD_MM = 300.0  # nothing farther from the nose can hide the face
 IN_ORDER_MM, HEAD_LIKE_MM = 20.0, 7.0  # mean distances from the average head: vertex to vertex, and to its surface
@@ -83,7 +84,7 @@ def compare(face: Mesh, truth: Mesh, to_head: Floats, nose_tip: Floats, error_mm
     `to_head` is the rigid motion into the head frame, and `nose_tip` lies near the true nose.
     """
     points, from_tip = _true_face(truth, to_head, nose_tip)
-    nearest, triangles = Surface(face).nearest(points)
+    nearest, triangles = Surface(face, FINE_SAMPLES).nearest(points)
     gaps = np.linalg.norm(nearest - points, axis=1)
     return Comparison(
         mean_mm=float(gaps.mean()),

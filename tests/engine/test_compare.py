@@ -21,6 +21,10 @@ def mean_gap(truth):
     return compare(face, truth.transformed(POSE), np.linalg.inv(POSE), transformed(TIP, POSE)).mean_mm
 
 
+def test_a_face_is_at_no_distance_from_itself():
+    assert mean_gap(MODEL.mean_skin) < 0.005
+
+
 def test_the_cap_where_a_scan_ends_is_not_skin():
     skin = MODEL.mean_skin
     cut = skin.part(skin.vertices[skin.triangles][:, :, 2].min(axis=1) > -35)
