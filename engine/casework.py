@@ -23,6 +23,7 @@ from .formats.results import case_record
 from .geometry.mesh import Mesh
 from .jaw.command import HOW_TO_CLOSE, Arranged, arranged, only_jaw_is_off, put_right
 from .jaw.fused import fitted_lie, open_note
+from .jaw.hinge import keeps_scanned_jaw
 from .jaw.righting import kept_note
 from .model.face_model import FaceModel
 from .model.file import default_model, read_model
@@ -69,8 +70,7 @@ class Options:
 
     @property
     def as_scanned(self) -> bool:
-        """Whether a jaw that lies wrong stays so. A face to compare with the scan's skin needs the scan's jaw."""
-        return self.jaw_opening == "scanned" or self.posture == "supine"
+        return keeps_scanned_jaw(self.jaw_opening == "scanned", self.posture)
 
     def files(self) -> dict[str, Path]:
         """Those that are given, by role."""

@@ -9,7 +9,8 @@ from .base import Refusal
 from .formats.lab_folder import is_hidden, name_and_part
 from .formats.mesh_files import MESH_SUFFIXES
 from .formats.results import RESTORED
-from .volume.files import NIFTI, NRRD, is_volume
+from .volume.files import is_volume
+from .volume.suffixes import NIFTI, NRRD
 
 _WHOLE = (*MESH_SUFFIXES, *NIFTI, *NRRD, ".zip")  # a file that is a whole skull, where a DICOM file is a slice
 

@@ -8,6 +8,7 @@ from bpy.props import EnumProperty, FloatProperty, IntProperty, StringProperty
 from bpy.types import Context, Event, Operator
 
 from ..engine.base import Refusal, Steps, during
+from ..engine.volume.suffixes import SUFFIXES
 from ..scene import ct, view
 from ..scene.case import Case, require_case
 from ..scene.jaw_copy import is_parted
@@ -15,7 +16,7 @@ from .base import BaseOperator, CaseOperator, hand_over
 from .files import file_filter
 from .long_work import Finish, LongOperator
 
-CT_SUFFIXES = (".dcm", ".dicom", ".ima", ".zip", ".nii", ".nii.gz", ".nrrd", ".nhdr", "DICOMDIR")
+CT_SUFFIXES = (*SUFFIXES, "DICOMDIR")
 
 # Blender needs the texts of a changing list kept alive.
 _choices: list[tuple[str, str, str]] = []

@@ -14,7 +14,8 @@ from mathutils import Vector
 from ..engine.base import Refusal
 from ..engine.geometry.rigid import scale_of, transformed
 from ..scene import brush, damage, picking, view
-from ..scene.case import Case, active_case, case_frame, fault_of, require_case, require_size
+from ..scene.case import Case, active_case, case_frame, fault_of, require_case
+from ..scene.case_bone import require_size
 from ..scene.landmarks import nearest_bone
 from ..scene.objects import world_of
 from . import viewport

@@ -7,16 +7,9 @@ from bpy.types import Context
 
 from ..engine.base import Refusal, Steps
 from ..scene import detection, landmarks, review, surface_views, view
-from ..scene.case import (
-    Case,
-    active_subject,
-    case_landmarks,
-    doubtful_rows,
-    require_case,
-    require_size,
-    require_subject,
-    scan_of,
-)
+from ..scene.case import Case, active_subject, require_case, require_subject, scan_of
+from ..scene.case_bone import require_size
+from ..scene.placed import case_landmarks, doubtful_rows
 from .base import SubjectOperator
 from .landmarks import landmark_argument
 from .long_work import Finish, LongOperator

@@ -11,7 +11,8 @@ from bpy.types import Context, Object
 from ..engine.base import Refusal, finished
 from ..engine.jaw.hinge import JAW_EXTENT_MM
 from ..scene import landmarks, skull, view
-from ..scene.case import UNIT_NAMES, Case, active_case, case_frame, cases, require_case, scan_of, shown_bone
+from ..scene.case import UNIT_NAMES, Case, active_case, case_frame, cases, require_case, scan_of
+from ..scene.case_bone import shown_bone
 from ..scene.objects import alive, mesh_of, relative, world_of
 from ..scene.publish.sources import stamp
 from . import ct

@@ -11,7 +11,9 @@ from ..engine.anatomy.catalogue import label_of
 from ..engine.anatomy.landmarks import opposite
 from ..engine.base import Refusal
 from ..scene import landmarks, unnamed
-from ..scene.case import Case, active_subject, bone_mesh, case_landmarks, placed_rows, require_subject, shown_bone
+from ..scene.case import Case, active_subject, require_subject
+from ..scene.case_bone import bone_mesh, shown_bone
+from ..scene.placed import case_landmarks, placed_rows
 from .base import SubjectOperator
 from .files import FileChooser, file_filter
 

@@ -7,7 +7,8 @@ from bpy.types import Context
 
 from ..engine.anatomy.depths import DepthTable
 from ..scene import pegs
-from ..scene.case import Case, require_case, require_size
+from ..scene.case import Case, require_case
+from ..scene.case_bone import require_size
 from .base import CaseOperator
 from .files import FileChooser, file_filter
 

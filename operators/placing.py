@@ -10,9 +10,10 @@ from bpy.types import Context, Event, Region
 from ..engine.base import Refusal
 from ..engine.geometry.rigid import transformed
 from ..scene import landmarks, picking
-from ..scene.case import Case, active_subject, case_frame, case_landmarks, fault_of, require_subject
+from ..scene.case import Case, active_subject, case_frame, fault_of, require_subject
 from ..scene.markers import show_markers
 from ..scene.objects import world_of
+from ..scene.placed import case_landmarks
 from ..scene.skull import is_untouched, take_as_shown
 from . import viewport
 from .base import SubjectOperator, hand_over, leave_mode

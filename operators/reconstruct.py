@@ -9,10 +9,12 @@ from bpy.types import Context
 from ..engine.anatomy.frankfort import levelling
 from ..engine.base import Refusal, Steps, during
 from ..scene import damage, detection, face_inputs, face_keys, jaw, sculpt, skull, view
-from ..scene.case import Case, bone_mesh, case_landmarks, require_case
+from ..scene.case import Case, require_case
+from ..scene.case_bone import bone_mesh
 from ..scene.face import face_of, show_face
 from ..scene.landmarks import posing_landmarks
 from ..scene.objects import alive
+from ..scene.placed import case_landmarks
 from .face_base import ShapingOperator
 from .jaw import righting, seating_first
 from .long_work import Finish, LongOperator

@@ -10,8 +10,10 @@ from ..engine.anatomy.catalogue import guided_names, label_of
 from ..engine.anatomy.frankfort import has_frankfort_points, levelling
 from ..engine.base import Refusal
 from ..scene import landmarks, skull, view
-from ..scene.case import active_case, case_frame, case_landmarks, cases, require_case, shown_bone
+from ..scene.case import active_case, case_frame, cases, require_case
+from ..scene.case_bone import shown_bone
 from ..scene.objects import alive
+from ..scene.placed import case_landmarks
 from .base import CaseOperator
 
 # Over a shorter span, a click that is 1 mm off changes the size by more than 3%.

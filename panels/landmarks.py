@@ -9,19 +9,9 @@ from ..engine.anatomy.catalogue import site_of
 from ..engine.anatomy.skin_sites import SKIN_DEFINITIONS
 from ..operators.placing import is_placing
 from ..scene import surface_views
-from ..scene.case import (
-    Case,
-    CaseLandmark,
-    active_case,
-    active_subject,
-    case_frame,
-    counts,
-    doubtful_rows,
-    fault_of,
-    is_doubtful,
-    scan_of,
-)
+from ..scene.case import Case, CaseLandmark, active_case, active_subject, case_frame, fault_of, scan_of
 from ..scene.landmarks import current_row, label, on_surface
+from ..scene.placed import counts, doubtful_rows, is_doubtful
 from .base import BasePanel, paragraph
 from .naming import draw_naming
 from .pictures import picture_icon, spin_icon

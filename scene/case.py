@@ -27,22 +27,18 @@ from bpy.props import (
 )
 from bpy.types import Collection, Context, Object, PropertyGroup, Scene
 
-from ..engine.anatomy.landmarks import Landmarks
-from ..engine.base import Floats, Refusal
-from ..engine.detect.detection import DOUBTFUL
-from ..engine.geometry.rigid import transformed
+from ..engine.base import Refusal
 from .check_state import CheckState
 from .ct_state import CtState
 from .face_keys import FIT, SCULPT
 from .face_state import FaceState
-from .ignored import kept_bone, painted
 from .jaw_state import JawState
-from .objects import alive, relative, world_of
+from .objects import alive, world_of
 from .publish.state import PublishState
 from .unnamed_state import UnnamedState
 
 if TYPE_CHECKING:
-    from ..engine.geometry.mesh import Mesh
+    pass
 
 FORMAT_VERSION = 1
 UNIT_NAMES = {"mm": "Millimetres", "cm": "Centimetres", "m": "Metres", "in": "Inches"}
@@ -233,80 +229,3 @@ def case_collection(case: Case) -> Collection:
 def skull_objects(case: Case) -> list[Object]:
     """The skull, then the separate jaw if there is one."""
     return [obj for obj in (case.skull, case.jaw) if alive(obj)]
-
-
-def shown_bone(case: Case) -> "Mesh":
-    """Skull and jaw in the case's space, less what is painted out, whether or not its units are true mm yet."""
-    from ..engine.geometry.mesh import joined
-
-    if fault := fault_of(case):
-        raise Refusal(fault)
-    bone = joined(*(kept_bone(obj, case_frame(case)) for obj in skull_objects(case)))
-    if not len(bone.triangles):
-        raise Refusal("All the bone is painted out. Erase or clear the paint in the Damage panel.")
-    return bone
-
-
-def require_size(case: Case) -> None:
-    if case.is_scan and not case.size_known:
-        raise Refusal("The scan's size is not known: it fits no common unit. Detect its landmarks first.")
-    if not case.size_known:
-        raise Refusal(
-            "The skull's size is not known: it fits no common unit. Place two landmarks whose distance you have "
-            "measured, then use Scale from Distance."
-        )
-
-
-def bone_mesh(case: Case) -> "Mesh":
-    """Skull and jaw in the case's millimetre space. Refuses while the size is unknown."""
-    require_size(case)
-    return shown_bone(case)
-
-
-def jaw_to_case(case: Case) -> Floats:
-    """The matrix from the space of the jaw's landmarks to the case's: how far the jaw has been moved."""
-    return np.eye(4) if case.jaw_frame is None else relative(case.jaw_frame, case_frame(case))
-
-
-def counts(case: Case, row: CaseLandmark) -> bool:
-    """Whether the landmark is placed, and neither painted out nor on a jaw that has been deleted."""
-    return _is_placed(case, row) and not _in_paint(case, [row])
-
-
-def _is_placed(case: Case, row: CaseLandmark) -> bool:
-    return row.state == "PLACED" and not (row.on_jaw and alive(case.jaw) is None)
-
-
-def _in_paint(case: Case, rows: list[CaseLandmark]) -> set[str]:
-    names = set()
-    for on_jaw, bone, frame in ((False, case.skull, case_frame(case)), (True, case.jaw, case.jaw_frame)):
-        if own := [row for row in rows if row.on_jaw == on_jaw]:
-            out = painted(bone, frame, np.array([row.position[:] for row in own]))
-            names |= {row.name for row, is_out in zip(own, out, strict=True) if is_out}
-    return names
-
-
-def painted_out(case: Case) -> set[str]:
-    """The names of the placed landmarks that lie on painted bone. They count again once the paint is gone."""
-    return _in_paint(case, [row for row in case.landmarks if _is_placed(case, row)])
-
-
-def placed_rows(case: Case) -> list[CaseLandmark]:
-    out = painted_out(case)
-    return [row for row in case.landmarks if _is_placed(case, row) and row.name not in out]
-
-
-def is_doubtful(row: CaseLandmark) -> bool:
-    """Whether a placed landmark awaits review. A file's confidence of 0 marks an estimate, which is never used."""
-    return row.confidence < DOUBTFUL and (row.source == "DETECTED" or (row.source == "FILE" and row.confidence > 0))
-
-
-def doubtful_rows(case: Case) -> list[CaseLandmark]:
-    return [row for row in placed_rows(case) if is_doubtful(row)]
-
-
-def case_landmarks(case: Case) -> Landmarks:
-    """The placed landmarks in the case's millimetre space."""
-    rows, moved = placed_rows(case), jaw_to_case(case)
-    points = {row.name: transformed(np.array(row.position), moved if row.on_jaw else np.eye(4)) for row in rows}
-    return Landmarks.of(points, {row.name: row.confidence for row in rows})

@@ -14,11 +14,13 @@ from bpy.app.handlers import persistent
 from ..engine.anatomy.landmarks import Landmarks
 from ..engine.base import Floats, Ints, Refusal
 from . import damage, heat_map, pegs, sculpt, sculpt_map
-from .case import Case, bone_mesh, case_frame, case_landmarks, cases, fault_of, skull_objects
+from .case import Case, case_frame, cases, fault_of, skull_objects
+from .case_bone import bone_mesh
 from .face import face_objects, face_of
 from .ignored import dabs_of
 from .markers import balls, draw_tinted, drawing, erase
 from .objects import mesh_of, relative, shape_checksum
+from .placed import case_landmarks
 from .veil import veil_of
 from .wipe import show_wipe
 

@@ -1,6 +1,6 @@
 """A case whose bone comes from a CT scan."""
 
-from dataclasses import asdict, fields
+from dataclasses import asdict
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -32,16 +32,6 @@ def release() -> None:
 
 def held_scan(case: Case) -> "Scan | None":
     return _held.get(case.ct.sha256)
-
-
-def ct_record(case: Case) -> "CtRecord | None":
-    """How the bone was made, or None if it came from a mesh."""
-    if not case.ct.sha256:
-        return None
-    from ..engine.volume.ct import CtRecord
-
-    stored = {field.name: getattr(case.ct, field.name) for field in fields(CtRecord)}
-    return CtRecord(**stored | {"threshold": round(case.ct.threshold, 2)})
 
 
 def start_case(context: Context, bone: "Mesh", record: "CtRecord") -> Case:

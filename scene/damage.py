@@ -10,9 +10,10 @@ from ..engine.base import Refusal
 from ..engine.publish.bands import PROVENANCE_COLOURS
 from . import face_inputs, heat_map
 from .brush import is_painted
-from .case import Case, case_frame, case_landmarks, painted_out
+from .case import Case, case_frame
 from .markers import draw_tinted, drawing, erase
 from .objects import set_vertex_values, vertex_values
+from .placed import case_landmarks, painted_out
 
 if TYPE_CHECKING:
     from ..engine.checks.restored import RestoredBone

@@ -11,8 +11,10 @@ from ..engine.anatomy.landmarks import Landmarks
 from ..engine.base import Refusal, Steps
 from ..engine.detect.detection import Detection
 from . import landmarks, skull, view
-from .case import UNIT_NAMES, Case, case_landmarks, doubtful_rows, host_of, placed_rows, shown_bone
+from .case import UNIT_NAMES, Case, host_of
+from .case_bone import shown_bone
 from .objects import alive
+from .placed import case_landmarks, doubtful_rows, placed_rows
 
 if TYPE_CHECKING:
     from ..engine.geometry.mesh import Mesh

@@ -7,9 +7,10 @@ from typing import Any
 import numpy as np
 from bpy.types import Object
 
-from .case import Case, case_landmarks, jaw_to_case, skull_objects
+from .case import Case, skull_objects
 from .ignored import dabs_of
 from .objects import positions
+from .placed import case_landmarks, jaw_to_case
 
 # Moving a whole case shifts a separate jaw's landmarks by rounding; no hand moves a landmark this little.
 _SAME_MM = 0.01

@@ -10,7 +10,7 @@ from mathutils import Matrix
 
 from ..engine.anatomy.catalogue import site_of
 from ..engine.base import Floats, Steps, during
-from ..engine.jaw.hinge import Seat, turn
+from ..engine.jaw.hinge import Seat, keeps_scanned_jaw, turn
 from . import skull
 from .case import Case, case_frame
 from .ignored import kept_bone
@@ -36,8 +36,7 @@ def is_due(case: Case) -> bool:
 
 
 def stays_as_scanned(case: Case) -> bool:
-    """Whether a jaw that lies wrong stays so. A face to compare with the scan's skin needs the scan's jaw."""
-    return bool(case.joints.as_scanned or case.face.posture == "supine")
+    return keeps_scanned_jaw(case.joints.as_scanned, case.face.posture)
 
 
 def matched(case: Case, mesh: "Mesh", *, steered: bool = True) -> Steps[tuple["Cranium", float]]:

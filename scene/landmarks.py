@@ -7,10 +7,11 @@ from ..engine.anatomy.landmarks import Landmarks
 from ..engine.anatomy.skin_sites import skin_label, skin_name
 from ..engine.base import Bools, Floats, Refusal
 from ..engine.geometry.rigid import transformed
-from .case import Case, CaseLandmark, case_frame, case_landmarks, jaw_to_case, placed_rows, skull_objects
+from .case import Case, CaseLandmark, case_frame, skull_objects
 from .markers import show_markers
 from .objects import alive, mesh_of, relative
 from .pegs import show_pegs
+from .placed import case_landmarks, jaw_to_case, placed_rows
 
 
 def current_row(case: Case) -> CaseLandmark:

@@ -11,9 +11,10 @@ from bpy.types import Object
 from mathutils import Matrix
 
 from ..engine.base import Floats, Ints
-from .case import Case, CaseLandmark, case_collection, case_frame, is_doubtful, placed_rows
+from .case import Case, CaseLandmark, case_collection, case_frame
 from .heat_map import linear
 from .objects import alive, fill, plain_material, remove_unused
+from .placed import is_doubtful, placed_rows
 
 if TYPE_CHECKING:
     from ..engine.geometry.mesh import Mesh

@@ -7,9 +7,11 @@ import numpy as np
 
 from ..engine.anatomy.depths import DEFAULT_TABLE, Column, Depth, DepthTable, depth_at, published_tables
 from ..engine.base import Floats, Refusal
-from .case import Case, case_landmarks, jaw_to_case, placed_rows, shown_bone
+from .case import Case
+from .case_bone import shown_bone
 from .markers import draw, rows_by_frame
 from .objects import plain_material
+from .placed import case_landmarks, jaw_to_case, placed_rows
 
 OWN_TABLE = "own"
 PEG_COLOUR = (0.90, 0.32, 0.36)

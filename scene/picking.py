@@ -7,10 +7,11 @@ from bpy.types import Context, Object
 
 from ..engine.base import Floats, Refusal
 from ..engine.geometry.rigid import transformed
-from .case import Case, case_frame, case_landmarks, skull_objects
+from .case import Case, case_frame, skull_objects
 from .landmarks import posing_landmarks
 from .markers import MARKER_RADIUS_MM
 from .objects import relative, world_of
+from .placed import case_landmarks
 
 
 class Ray(NamedTuple):

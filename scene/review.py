@@ -5,7 +5,9 @@ from bpy.types import Context
 from ..engine.anatomy.landmarks import Landmarks
 from ..engine.base import Floats
 from . import landmarks, view
-from .case import Case, case_landmarks, doubtful_rows, shown_bone
+from .case import Case
+from .case_bone import shown_bone
+from .placed import case_landmarks, doubtful_rows
 
 
 def show_next(context: Context, case: Case) -> str | None:

@@ -8,7 +8,8 @@ from bpy.types import Object
 from ..engine.base import Floats, Refusal
 from ..engine.refine.features import FEATURE_SD
 from . import face_keys, sliders
-from .case import Case, bone_mesh, case_frame
+from .case import Case, case_frame
+from .case_bone import bone_mesh
 from .objects import relative
 
 if TYPE_CHECKING:

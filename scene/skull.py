@@ -10,8 +10,10 @@ from ..engine.anatomy.catalogue import guided_names, site_of
 from ..engine.anatomy.skin_sites import SKIN_DEFINITIONS
 from ..engine.base import Floats
 from ..engine.geometry.rigid import motion, scale_of, transformed
-from .case import FORMAT_VERSION, Case, case_collection, case_frame, cases, host_of, placed_rows, shown_bone
+from .case import FORMAT_VERSION, Case, case_collection, case_frame, cases, host_of
+from .case_bone import shown_bone
 from .objects import alive, fill, hang, move_to, plain_material, relative, world_of
+from .placed import placed_rows
 from .surface_views import hide_curvature
 
 if TYPE_CHECKING:

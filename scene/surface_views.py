@@ -6,9 +6,11 @@ import bpy
 import numpy as np
 
 from ..engine.base import Floats, Steps
-from .case import Case, CaseLandmark, case_frame, case_landmarks, shown_bone, skull_objects
+from .case import Case, CaseLandmark, case_frame, skull_objects
+from .case_bone import shown_bone
 from .markers import draw, drawing
 from .objects import alive, mesh_of, plain_material, relative
+from .placed import case_landmarks
 from .view import uncover_bone
 
 if TYPE_CHECKING:

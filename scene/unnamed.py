@@ -11,7 +11,8 @@ from ..engine.anatomy.landmarks import Landmarks
 from ..engine.anatomy.skin_sites import SKIN_DEFINITIONS, skin_name
 from ..engine.base import Refusal
 from . import landmarks, view
-from .case import Case, case_frame, shown_bone
+from .case import Case, case_frame
+from .case_bone import shown_bone
 from .markers import balls, draw_tinted, erase
 from .unnamed_state import UnnamedPoint
 

@@ -6,7 +6,8 @@ from mathutils import Matrix, Quaternion, Vector
 
 from ..engine.base import Floats
 from ..engine.geometry.rigid import scale_of, transformed
-from .case import Case, case_frame, shown_bone
+from .case import Case, case_frame
+from .case_bone import shown_bone
 from .objects import alive, world_of
 
 FRONT = Quaternion((1.0, 0.0, 0.0), np.pi / 2)

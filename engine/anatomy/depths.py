@@ -60,7 +60,6 @@ class DepthTable:
     source: str
     caveats: str
     columns: Mapping[Column, Mapping[str, Depth]]  # depths by landmark id, or by name where the table gives a side
-    unknown_names: tuple[str, ...] = ()  # rows of an artist's table that name no known landmark
 
     @cached_property
     def _choices(self) -> dict[Column, dict[str, Depth]]:

@@ -43,7 +43,7 @@ class Classifiers:
 
 
 def train_classifiers(
-    images: Floats, labels: Ints, names: Sequence[str], origin: str, centres: int = 400, softness: float = 1.0
+    images: Floats, labels: Ints, names: Sequence[str], origin: str, centres: int = 400
 ) -> Classifiers:
     """`labels` (n,) index `names`, with -1 for any other place on the surface."""
     from sklearn.cluster import MiniBatchKMeans  # slow to import, and only training needs it
@@ -60,7 +60,7 @@ def train_classifiers(
     whitening = vectors / np.sqrt(np.maximum(values, 1e-3))
     features = _kernel(flat, basis, gamma) @ whitening
     machines = [
-        LinearSVC(C=1 / softness, class_weight="balanced", dual=False, tol=1e-3).fit(features, labels == label)
+        LinearSVC(class_weight="balanced", dual=False, tol=1e-3).fit(features, labels == label)
         for label in range(len(names))
     ]
     weights = whitening @ np.vstack([machine.coef_ for machine in machines]).T

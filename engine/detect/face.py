@@ -10,7 +10,6 @@ from ..geometry.mesh import Mesh, cleaned, unit
 from ..geometry.surface import Surface
 from ..model.face_model import FaceModel
 from ..model.file import synthetic_model
-from .classifier import Classifiers
 from .detection import Detection
 from .face_points import USUAL_RATIO, search_wound
 from .face_registration import Registration, register_wound
@@ -24,24 +23,22 @@ LEAST_SHARE = 0.2
 WIDEST_GAP_MM = 0.8
 
 
-def detect_face(
-    mesh: Mesh, mm_per_unit: float | None = None, known: Landmarks | None = None, classifiers: Classifiers | None = None
-) -> Steps[Detection]:
+def detect_face(mesh: Mesh, mm_per_unit: float | None = None, known: Landmarks | None = None) -> Steps[Detection]:
     """`known` are points that the artist placed, in the mesh's units. They are kept, and steer the search.
 
     Without `mm_per_unit`, the result's is that of mm, cm, m or in, or else an estimate from the size of the face.
     """
-    detection, _ = yield from detect_and_register(mesh, mm_per_unit, known, classifiers)
+    detection, _ = yield from detect_and_register(mesh, mm_per_unit, known)
     return detection
 
 
 def detect_and_register(
-    mesh: Mesh, mm_per_unit: float | None = None, known: Landmarks | None = None, classifiers: Classifiers | None = None
+    mesh: Mesh, mm_per_unit: float | None = None, known: Landmarks | None = None
 ) -> Steps[tuple[Detection, Registration]]:
     """`detect_face`, with the registration behind it, in the mesh's coordinates in millimetres."""
     yield 0.0, "Reading the scan"
     model, mesh = synthetic_model(), wound_outwards(cleaned(mesh, "The scan"))
-    rough, size = yield from during(0.05, 0.4, search_wound(mesh, mm_per_unit, known, classifiers))
+    rough, size = yield from during(0.05, 0.4, search_wound(mesh, mm_per_unit, known))
     scan_mm = mesh.scaled(rough.mm_per_unit)
     placed = Landmarks.of(dict(zip(known.names, known.points * rough.mm_per_unit, strict=True)) if known else {})
     hints = replace(rough.landmarks, confidence=HINT_CONFIDENCE * rough.landmarks.confidence).overridden_by(placed)

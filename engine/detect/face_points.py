@@ -59,24 +59,20 @@ class _Guess:
         return min(self.likeness, self.merit) > least
 
 
-def find_face_points(
-    mesh: Mesh, mm_per_unit: float | None = None, known: Landmarks | None = None, classifiers: Classifiers | None = None
-) -> Steps[Detection]:
+def find_face_points(mesh: Mesh, mm_per_unit: float | None = None, known: Landmarks | None = None) -> Steps[Detection]:
     """The three `POINTS`, with the pose and scale that they give. `known` points are in the mesh's units."""
-    detection, _ = yield from search_wound(wound_outwards(cleaned(mesh, "The scan")), mm_per_unit, known, classifiers)
+    detection, _ = yield from search_wound(wound_outwards(cleaned(mesh, "The scan")), mm_per_unit, known)
     return detection
 
 
-def search_wound(
-    mesh: Mesh, mm_per_unit: float | None, known: Landmarks | None, classifiers: Classifiers | None
-) -> Steps[tuple[Detection, float]]:
+def search_wound(mesh: Mesh, mm_per_unit: float | None, known: Landmarks | None) -> Steps[tuple[Detection, float]]:
     """`find_face_points` for a clean mesh that is already wound outwards, with the face's size over the average.
 
     Without `mm_per_unit` the units are tried first. If none gives a face of human size, a ladder of scales is
     searched, and the face is taken to be of average size.
     """
     known = (known or Landmarks.of({})).only(synthetic_model().topology.skin_landmarks)
-    classifiers = classifiers or shipped_classifiers()
+    classifiers = shipped_classifiers()
     remedy = "Choose a scan that shows the nose and both eyes, or " + (
         "check the places and sides of your landmarks." if len(known) else "place the nose tip and inner eye corners."
     )

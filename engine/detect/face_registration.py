@@ -36,7 +36,6 @@ class Registration:
     to_head: Floats  # (4, 4), rigid: from the scan's coordinates to the fitted head's frame
     gap_mm: float  # mean distance from the observed face's sites to the scan's tangent planes
     observed_share: float  # of the face's area
-    strangeness: float  # how far the head lies from the model's mean: the length of its coefficients
 
 
 def register_face(
@@ -84,7 +83,6 @@ def register_wound(
         np.linalg.inv(fit.pose @ magnify) @ to_head,
         float(seen @ gaps / max(seen.sum(), 1e-9)) / zoom,
         float(seen.sum() / areas.sum()),
-        float(np.linalg.norm(fit.coefficients)),
     )
 
 

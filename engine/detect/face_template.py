@@ -9,6 +9,7 @@ from scipy.spatial import KDTree
 
 from ..base import Bools, Floats, Ints
 from ..geometry.cloud import Cloud
+from ..geometry.field import ramp
 from ..geometry.mesh import Mesh, triangulated
 from ..geometry.rigid import align, transformed
 from ..model.face_model import EYE_CENTRES, FaceModel
@@ -119,25 +120,20 @@ def _kernel(points: Floats, leading: Bools, areas: Floats, radius: float) -> spa
     return sparse.csr_array((weights, (pairs["i"], columns)), shape=(len(points), len(points)))
 
 
-def _ramp(values: Floats, start: float, end: float) -> Floats:
-    share = np.clip((values - start) / (end - start), 0, 1)[:, None]
-    return share**2 * (3 - 2 * share)
-
-
 def _postures(cage: Floats, regions: dict[str, Bools]) -> Floats:
     """Modes (n, 3, k) that a model of upright, level heads lacks, each one standard deviation long.
 
     Without them a bent or heavy neck, a dropped jaw or a displaced ear would be explained by the face.
     """
-    x, y, z = cage.T
+    x, y, z = cage.T[:, :, None]
     axes = np.eye(3)
-    neck = _ramp(-z + 0.6 * y, 60, 140)
+    neck = ramp(-z + 0.6 * y, 60, 140)
     modes = [0.25 * neck * np.cross(axis, cage - NECK_PIVOT_MM) for axis in axes]
     modes += [8 * neck * axis for axis in axes]
-    modes += [0.15 * _ramp(-z + 0.6 * y, 30, 100) * (cage - NECK_PIVOT_MM) * axis for axis in axes[:2]]
-    jaw = _ramp(-z, 30, 70) * _ramp(-y, 0, 50) * (1 - neck)
+    modes += [0.15 * ramp(-z + 0.6 * y, 30, 100) * (cage - NECK_PIVOT_MM) * axis for axis in axes[:2]]
+    jaw = ramp(-z, 30, 70) * ramp(-y, 0, 50) * (1 - neck)
     modes += [0.03 * jaw * np.cross(axes[0], cage - JAW_HINGE_MM), 2 * jaw * axes[0]]
     for side in (1, -1):
-        ear = _ramp(KDTree(cage[regions["ears"] & (side * x > 0)]).query(cage)[0], 35, 0)
+        ear = ramp(KDTree(cage[regions["ears"] & (side * x[:, 0] > 0)]).query(cage)[0][:, None], 35, 0)
         modes += [3 * ear * axis for axis in axes]
     return np.stack([*modes, 0.03 * cage], axis=2)

@@ -33,7 +33,7 @@ _SIDES = {
 
 
 def read_depth_table(path: Path | str) -> DepthTable:
-    """Rows that name no known landmark are left out and listed in `unknown_names` and `caveats`."""
+    """Rows that name no known landmark are left out and listed in `caveats`."""
     path = Path(path)
     sheet = read_sheet(path, REQUIRED_COLUMNS, OPTIONAL_COLUMNS, ("depth", "sd"))
     columns: dict[Column, dict[str, Depth]] = {}
@@ -63,7 +63,7 @@ def read_depth_table(path: Path | str) -> DepthTable:
             "State the unit in the heading, as in 'depth (cm)'."
         )
     caveats = f"Left out, as not known landmarks: {', '.join(unknown)}." if unknown else ""
-    return DepthTable("own", path.stem, f"The artist's own table, {path.name}", caveats, columns, tuple(unknown))
+    return DepthTable("own", path.stem, f"The artist's own table, {path.name}", caveats, columns)
 
 
 def _depth(sheet: Sheet, row: Row) -> Depth | None:

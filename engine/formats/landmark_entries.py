@@ -82,10 +82,10 @@ def point_in(sheet: Sheet, row: Row, system: System | None) -> list[float] | Non
     return list(SIGNS[system] * values)
 
 
-def entries_in(sheet: Sheet, system: System | None = None) -> Iterator[Entry]:
+def entries_in(sheet: Sheet) -> Iterator[Entry]:
     """The placed points. One without a label gets its number, in a count that includes the unplaced."""
     for number, row in enumerate(sheet.rows, 1):
-        if point := point_in(sheet, row, system):
+        if point := point_in(sheet, row, None):
             yield Entry(f"line {row.line}", row["name"] or str(number), point)
 
 

@@ -13,7 +13,7 @@ import trimesh
 from trimesh.exchange import gltf, obj, ply, stl
 
 from ..base import Floats, Refusal
-from ..geometry.mesh import Mesh, cleaned, joined
+from ..geometry.mesh import Mesh, cleaned, joined, welded
 from .output import write_bytes
 from .reading import as_text, read_bytes
 from .vrml import read_vrml
@@ -50,7 +50,7 @@ def read_mesh(path: Path | str) -> Mesh:
     _check_size(sum(len(part.triangles) for part in parts), path)
     if any(part.triangles.min() < 0 or part.triangles.max() >= len(part.vertices) for part in parts):
         raise _damaged(path)
-    return cleaned(_welded(joined(*parts)), path.name)
+    return cleaned(welded(joined(*parts)), path.name)
 
 
 def write_ply(path: Path | str, mesh: Mesh, **vertex_values: Floats) -> None:
@@ -183,14 +183,3 @@ def _declared_triangles(header: dict[str, Any]) -> int:
     drawn = sum(counts[each.get("indices", each["attributes"].get("POSITION", 0))] for each in primitives)
     unbacked = sum(int(each["count"]) for each in header.get("accessors", ()) if "bufferView" not in each)
     return max(drawn, unbacked) // 3
-
-
-def _welded(mesh: Mesh) -> Mesh:
-    """Triangles share the first of the vertices at each position. Equality is exact, so no unit matters."""
-    order = np.lexsort(mesh.vertices.T)
-    ranked = mesh.vertices[order]
-    opens_run = np.r_[True, (ranked[1:] != ranked[:-1]).any(axis=1)]
-    first = np.empty_like(order)
-    first[order] = order[opens_run][np.cumsum(opens_run) - 1]
-    kept = first == np.arange(len(first))
-    return Mesh(mesh.vertices[kept], (np.cumsum(kept) - 1)[first][mesh.triangles])

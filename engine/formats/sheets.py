@@ -11,12 +11,13 @@ from functools import cached_property
 from itertools import islice
 from pathlib import Path
 
+from ..anatomy import size
 from ..base import Refusal
 from .output import write_text
 from .reading import read_text
 
 SEPARATORS = (",", ";", "\t", "|")
-MM_PER_UNIT = {"um": 0.001, "mm": 1.0, "cm": 10.0, "m": 1000.0, "in": 25.4}
+MM_PER_UNIT = {"um": 0.001} | size.MM_PER_UNIT
 NO_VALUE = {"", "na", "n/a", "#n/a", "nan", "null", "none", "?", "-", "\N{EN DASH}", "\N{EM DASH}"}
 MOST_TITLE_ROWS = 200  # above the header
 

@@ -38,7 +38,7 @@ def mixed(rows: Floats, values: Floats) -> Floats:
     return (rows @ values.reshape(len(values), -1).astype(rows.dtype)).reshape(len(rows), *values.shape[1:])
 
 
-def ramp(values: Floats, start: float, end: float) -> Floats:
-    """A smooth step from 0 at `start` to 1 at `end`."""
+def ramp(values: Floats, start: Floats | float, end: Floats | float) -> Floats:
+    """A smooth step from 0 at `start` to 1 at `end`, which may be the lesser."""
     share = np.clip((values - start) / (end - start), 0, 1)
-    return share**2 * (3 - 2 * share)
+    return share * share * (3 - 2 * share)

@@ -153,3 +153,14 @@ def cleaned(mesh: Mesh, what: str = "The mesh") -> Mesh:
     if not keep.any():
         raise Refusal(f"{what} is broken: none of its faces has any area. Export it again.")
     return whole.part(keep)
+
+
+def welded(mesh: Mesh) -> Mesh:
+    """Triangles share the first of the vertices at each position. Equality is exact, so no unit matters."""
+    order = np.lexsort(mesh.vertices.T)
+    ranked = mesh.vertices[order]
+    opens_run = np.r_[True, (ranked[1:] != ranked[:-1]).any(axis=1)]
+    first = np.empty_like(order)
+    first[order] = order[opens_run][np.cumsum(opens_run) - 1]
+    kept = first == np.arange(len(first))
+    return Mesh(mesh.vertices[kept], (np.cumsum(kept) - 1)[first][mesh.triangles])

@@ -63,3 +63,8 @@ class Seat:
     @property
     def closed_on(self) -> str:
         return "tooth contact" if self.on_teeth else "the face height that the cranium predicts"
+
+
+def keeps_scanned_jaw(asked: bool, posture: str) -> bool:
+    """Whether a jaw that lies wrong stays so. A face to compare with the scan's skin needs the scan's jaw."""
+    return asked or posture == "supine"

@@ -44,17 +44,15 @@ class JawMatch:
         return self.explained * self.faithful * self.covered**0.5 / (1 + self.strain**2 / 4)
 
 
-def match_jaw(mesh_mm: Mesh, expected: Cloud, guess: Floats | None = None) -> Steps[JawMatch | None]:
-    """The best match of the `expected` jaw, which is in the head frame. With a `guess` at the motion into that
-    frame, no other pose is tried.
-    """
+def match_jaw(mesh_mm: Mesh, expected: Cloud) -> Steps[JawMatch | None]:
+    """The best match of the `expected` jaw, which is in the head frame."""
     frame = own_frame(mesh_mm)
     fine, views = outer_surface(mesh_mm.transformed(frame))
     if len(fine) < PROBES:
         return None
     bone = Bone(fine.transformed(np.linalg.inv(frame)), views)
     yield 0.1, "Finding the jaw's pose"
-    starts = _rough_poses(bone.cloud.points, frame, expected) if guess is None else [guess]
+    starts = _rough_poses(bone.cloud.points, frame, expected)
     matches = []
     for number, start in enumerate(starts):
         yield 0.4 + 0.6 * number / len(starts), "Fitting the jaw"

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..base import Floats
+from ..geometry.field import ramp
 from ..geometry.mesh import Mesh
 from . import zones
 from .chart import chart
-from .fields import bell, curve, mix, noise, ramp, spot
+from .fields import bell, curve, mix, noise, spot
 from .look import Look
 from .pigments import pigments
 

@@ -7,9 +7,10 @@ from scipy import ndimage
 from scipy.spatial import KDTree
 
 from ..base import Floats
+from ..geometry.field import ramp
 from ..geometry.mesh import Mesh, joined, triangulated, unit
 from .chart import chart
-from .fields import bell, mix, noise, ramp
+from .fields import bell, mix, noise
 from .head import Head
 from .look import Look
 from .pigments import pigments

@@ -2,10 +2,11 @@
 
 import numpy as np
 
+from ..geometry.field import ramp
 from ..geometry.mesh import unit
 from . import zones
 from .chart import chart
-from .fields import bell, curve, ramp
+from .fields import bell, curve
 from .head import Head
 from .look import Look
 from .pigments import hair_colours

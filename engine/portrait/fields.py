@@ -13,12 +13,6 @@ Table = Sequence[tuple[float, float]]
 _ASKEW = np.array([[0.36, 0.48, -0.8], [-0.8, 0.6, 0.0], [0.48, 0.64, 0.6]])
 
 
-def ramp(values: Floats, zero: Floats | float, one: Floats | float) -> Floats:
-    """A smooth step from 0 to 1. It falls if `one` is less than `zero`."""
-    share = np.clip((values - zero) / (one - zero), 0, 1)
-    return share * share * (3 - 2 * share)
-
-
 def bell(values: Floats, width: Floats | float) -> Floats:
     return np.exp(-np.square(values / width))
 

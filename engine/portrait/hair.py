@@ -5,10 +5,11 @@ from scipy import ndimage
 from scipy.spatial import KDTree
 
 from ..base import Floats
+from ..geometry.field import ramp
 from ..geometry.mesh import unit
 from . import zones
 from .chart import chart
-from .fields import bell, mix, noise, ramp
+from .fields import bell, mix, noise
 from .head import Head, Roots
 from .look import Look
 from .pigments import hair_colours

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..base import Floats
-from .fields import ramp
+from ..geometry.field import ramp
 from .look import Look
 
 Colour = tuple[float, float, float]

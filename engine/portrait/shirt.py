@@ -5,9 +5,10 @@ from scipy import ndimage
 from scipy.interpolate import LinearNDInterpolator, make_interp_spline
 
 from ..base import Floats
+from ..geometry.field import ramp
 from ..geometry.mesh import Mesh, triangulated, unit
 from .chart import chart
-from .fields import curve, noise, ramp
+from .fields import curve, noise
 from .head import Head
 from .look import Look
 

@@ -11,7 +11,8 @@ from scipy.interpolate import make_interp_spline
 from scipy.spatial import KDTree
 
 from ..base import Floats
-from .fields import bell, ramp
+from ..geometry.field import ramp
+from .fields import bell
 from .look import Look
 
 PIXEL_MM = 0.25

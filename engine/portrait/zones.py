@@ -3,8 +3,9 @@
 import numpy as np
 
 from ..base import Floats
+from ..geometry.field import ramp
 from .chart import chart
-from .fields import curve, noise, ramp, spot
+from .fields import curve, noise, spot
 from .look import Look
 
 # Height against distance from the midline.

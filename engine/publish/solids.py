@@ -1,11 +1,10 @@
 """The head and the pegged skull as STL files for printing: watertight, upright, in millimetres."""
 
-import numpy as np
 import trimesh
 from trimesh.exchange.stl import export_stl
 
 from ..base import Steps, during
-from ..geometry.mesh import Mesh
+from ..geometry.mesh import Mesh, welded
 from ..geometry.solid import capped, skirted, solid
 from .subject import Subject
 
@@ -20,14 +19,9 @@ def stl_files(subject: Subject) -> Steps[dict[str, bytes]]:
     low, high = subject.skin.vertices[:, 2].min(), subject.skin.vertices[:, 2].max()
     bust = capped(skirted(subject.skin, low + NECK_SHARE * (high - low), low - BASE_MM))
     head = yield from during(0.0, 0.5, solid([bust, *subject.eyes], CELL_MM, 1.0))
-    pegs = [capped(_welded(each)) for each in subject.pegs]
+    pegs = [capped(welded(each)) for each in subject.pegs]
     skull = yield from during(0.5, 1.0, solid([subject.bone, *pegs], CELL_MM, LEAST_BONE_SHARE))
     return {HEAD: _stl(head), SKULL: _stl(skull)}
-
-
-def _welded(mesh: Mesh) -> Mesh:
-    vertices, number = np.unique(mesh.vertices, axis=0, return_inverse=True)
-    return Mesh(vertices, number.ravel()[mesh.triangles])
 
 
 def _stl(mesh: Mesh) -> bytes:

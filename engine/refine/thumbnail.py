@@ -3,8 +3,9 @@
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from ..base import Floats, Ints
+from ..base import Floats
 from ..geometry.mesh import Mesh, unit
+from ..geometry.raster import nearest
 
 _LIGHTS = unit(np.array([[-0.45, -0.7, 0.55], [0.75, -0.65, 0.0]])) * [[0.95], [0.3]]
 _AMBIENT = 0.06
@@ -30,9 +31,11 @@ def thumbnail(
     """
     turn, scale = Rotation.from_euler("z", yaw_degrees, degrees=True).as_matrix(), size / span_mm
     middle = np.array([size / 2, 0, size / 2])
-    points = ((skin.vertices - centre) @ turn.T * scale + middle).astype(np.float32)
+    points = (skin.vertices - centre) @ turn.T * scale + middle
     facing = skin.triangles[skin.area_vectors @ turn[1] < 0]
-    pixels, corners, weights = _nearest(points, facing, size)
+    triangle, weights = nearest(points[:, [2, 0, 1]], facing, (size, size))
+    pixels = np.flatnonzero(triangle >= 0)
+    corners, weights = facing[triangle[pixels]], weights[pixels]
     depth, image = np.full(size * size, np.inf), np.full((size * size, 3), _BACKGROUND)
     depth[pixels] = (points[corners, 1] * weights).sum(axis=1)
     image[pixels] = np.einsum("pc,pcd->pd", weights, (colours * _light(skin.vertex_normals @ turn.T))[corners])
@@ -51,23 +54,3 @@ def thumbnail(
 
 def _light(normals: Floats) -> Floats:
     return _AMBIENT + ((normals @ _LIGHTS.T).clip(0) ** 1.5).sum(axis=1, keepdims=True)
-
-
-def _nearest(points: Floats, triangles: Ints, size: int) -> tuple[Ints, Ints, Floats]:
-    """The covered pixels (p,), and the corners (p, 3) and their weights (p, 3) of the nearest triangle at each."""
-    flat = points[:, ::2][triangles]
-    low = np.ceil(flat.min(axis=1)).clip(0, size).astype(int)
-    extent = (np.floor(flat.max(axis=1)).clip(-1, size - 1).astype(int) + 1 - low).clip(0)
-    counts = extent.prod(axis=1)
-    owner = np.repeat(np.arange(len(triangles)), counts)
-    row, column = np.divmod(np.arange(len(owner)) - (np.cumsum(counts) - counts)[owner], extent[owner, 0])
-    column, row = column + low[owner, 0], row + low[owner, 1]
-    x, z = flat[owner, :, 0] - column[:, None].astype(np.float32), flat[owner, :, 1] - row[:, None].astype(np.float32)
-    areas = x[:, [1, 2, 0]] * z[:, [2, 0, 1]] - x[:, [2, 0, 1]] * z[:, [1, 2, 0]]
-    inside = np.flatnonzero((areas >= 0).all(axis=1) & areas.any(axis=1))
-    corners, weights = triangles[owner[inside]], areas[inside] / areas[inside].sum(axis=1, keepdims=True)
-    pixels, depths = (row * size + column)[inside], (points[corners, 1] * weights).sum(axis=1)
-    nearest = np.full(size * size, np.inf, np.float32)
-    np.minimum.at(nearest, pixels, depths)
-    front = depths == nearest[pixels]
-    return pixels[front], corners[front], weights[front]

@@ -1,7 +1,7 @@
 """From a lab's folder to its heads' samples, measured in parallel and kept in a work folder."""
 
 import hashlib
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
@@ -47,12 +47,10 @@ def gather(
     *,
     workers: int | None = None,
     mm_per_unit: float | None = None,
-    wanted: Callable[[str], bool] = lambda _name: True,
 ) -> Steps[Gathered]:
-    """The samples of the heads whose names are `wanted`. Those already in `work` are not measured again."""
+    """The samples of the heads. Those already in `work` are not measured again."""
     lab = folder if isinstance(folder, Lab) else read_lab(folder)
-    heads = [head for head in lab.heads if wanted(head.name)]
-    set_aside = {name: reason for name, reason in lab.set_aside.items() if wanted(name)}
+    heads, set_aside = lab.heads, dict(lab.set_aside)
     open_work_folder(work := work.resolve())
     atlas_file = write_atlas(work, atlas)
     shape = hashlib.sha256(atlas.points.tobytes() + atlas.pooled_modes.tobytes()).hexdigest()

@@ -34,7 +34,6 @@ LEAST_SD_MM, UNSEEN_SD_MM = 0.6, 3.5
 class Learned:
     model: FaceModel
     mode_variances: Floats  # of the modes that came from the heads: each one's share of their skins' variance
-    left_out_mm: Floats  # for each head, the face's mean error when the statistics do not include it
 
 
 def learn(samples: Sequence[Sample], atlas: Atlas, origin: str, assumed: Mapping[str, float] | None = None) -> Learned:
@@ -67,8 +66,7 @@ def learn(samples: Sequence[Sample], atlas: Atlas, origin: str, assumed: Mapping
     link = BoneLink(atlas, heads.bone, outline, local.reads, nose.reads, writes, supine, heads.depth_sd(misses, face))
     modes, shares = heads.real_modes(carried * heads.weights + carry.moves(heads.bones))
     gaussian = Gaussian(np.r_[upright.ravel(), heads.profile], _blended(base, slopes, modes))
-    left_out = (np.abs(misses) * face).sum(axis=1) / face.sum(axis=1)
-    return Learned(replace(base, gaussian=gaussian, origin=origin, link=link), shares, left_out[:people])
+    return Learned(replace(base, gaussian=gaussian, origin=origin, link=link), shares)
 
 
 class _Heads:

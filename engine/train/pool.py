@@ -35,7 +35,6 @@ def pool(
     credit: str = "",
     assumed: Mapping[str, float] | None = None,
     workers: int | None = None,
-    validate: bool = True,
 ) -> Steps[Pooled]:
     """Learn the model and write it to `output`, whole or not at all."""
     used, work = gathered.used, gathered.work
@@ -46,7 +45,7 @@ def pool(
     shared: Task = {"atlas": str(write_atlas(work, atlas)), "assumed": dict(assumed or {})}
     model = {"origin": origin, "scan_share": kinds["face scan"] / len(used), "output": str(work / "model.npz")}
     tasks = [shared | {"job": "learn", "heads": heads} | model]
-    folds = folds_of(len(used)) if validate else []
+    folds = folds_of(len(used))
     for fold in folds:
         others = [head for number, head in enumerate(heads) if number not in fold]
         tasks.append(shared | {"job": "validate", "heads": others, "left_out": [heads[number] for number in fold]})

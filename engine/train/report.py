@@ -1,12 +1,11 @@
 """The training report: one HTML file that loads nothing else. It names the cases, and shows no face."""
 
 from collections.abc import Iterable, Sequence
-from html import escape
 
 import numpy as np
 
 from ..fit.compare import CLOSE_MM
-from ..formats.markup import Markup
+from ..formats.markup import Markup, tag
 from .gather import Gathered, Used
 from .learn import FEWEST_HEADS
 from .pool import Pooled
@@ -80,12 +79,11 @@ def _row(used: Used, pooled: Pooled) -> list[object]:
 
 
 def _paragraphs(lines: Iterable[str]) -> list[str]:
-    return [f"<p>{escape(line)}</p>" for line in lines]
+    return [tag("p", line) for line in lines]
 
 
 def _table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
-    def line(tag: str, cells: Sequence[object]) -> str:
-        texts = (cell if isinstance(cell, Markup) else escape(str(cell)) for cell in cells)
-        return "<tr>" + "".join(f"<{tag}>{text}</{tag}>" for text in texts) + "</tr>"
+    def line(kind: str, cells: Sequence[object]) -> Markup:
+        return tag("tr", *(tag(kind, cell if isinstance(cell, str) else str(cell)) for cell in cells))
 
-    return "\n".join(["<table>", line("th", headings), *(line("td", row) for row in rows), "</table>"])
+    return tag("table", line("th", headings), *(line("td", row) for row in rows))

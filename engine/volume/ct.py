@@ -11,10 +11,11 @@ from ..base import Refusal, Steps, during
 from ..geometry.mesh import Mesh
 from .bone import bone_surface, preset_threshold
 from .dicom import dicom_series
-from .files import NIFTI, NRRD, files_at
+from .files import files_at
 from .grid import Grid, grid_of
 from .series import Series, discreetly
 from .single_file import nifti_series, nrrd_series
+from .suffixes import NIFTI, NRRD
 
 
 class SeveralSeries(Refusal):

@@ -10,9 +10,8 @@ from typing import IO
 from ..base import Refusal
 from ..formats.mesh_files import MESH_SUFFIXES
 from .series import check_bytes
+from .suffixes import SUFFIXES
 
-NIFTI, NRRD = (".nii", ".nii.gz"), (".nrrd", ".nhdr")
-SUFFIXES = (".dcm", ".dicom", ".ima", ".zip", *NIFTI, *NRRD)
 MOST_FILES = 50_000
 
 Opener = Callable[[], IO[bytes]]

@@ -22,7 +22,8 @@ from ...engine.publish.rebuild import fresh_fit
 from ...engine.publish.sheets import Captions
 from ...engine.publish.subject import Subject
 from .. import face_keys, pegs, sliders
-from ..case import Case, bone_mesh, case_frame
+from ..case import Case, case_frame
+from ..case_bone import bone_mesh
 from ..face import face_of, require_no_rival
 from ..face_inputs import staleness
 from ..objects import relative

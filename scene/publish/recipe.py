@@ -5,7 +5,8 @@ from pathlib import Path
 import bpy
 
 from ...engine.formats.recipe import BONES, Recipe, model_entry
-from ..case import Case, case_frame, case_landmarks, painted_out, placed_rows, skull_objects
+from ..case import Case, case_frame, skull_objects
+from ..placed import case_landmarks, painted_out, placed_rows
 from .sources import record_entry
 
 PLACED_BY = {

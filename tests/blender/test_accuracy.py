@@ -2,22 +2,21 @@
 
 from pathlib import Path
 
+import bpy
 import numpy as np
 import pytest
 import trimesh
+from mathutils import Color
+from unchanged import refused
 
 from cranioface.engine import cli
 from cranioface.engine.formats.mesh_files import read_mesh
 from cranioface.engine.geometry.mesh import Mesh
-
-bpy = pytest.importorskip("bpy")
-
-from mathutils import Color  # noqa: E402
-from unchanged import refused  # noqa: E402
-
-from cranioface.scene import comparison, error_band, face_keys, heat_map, landmarks  # noqa: E402
-from cranioface.scene.case import active_case, bone_mesh, case_landmarks  # noqa: E402
-from cranioface.scene.objects import mesh_of, relative, vertex_values  # noqa: E402
+from cranioface.scene import comparison, error_band, face_keys, heat_map, landmarks
+from cranioface.scene.case import active_case
+from cranioface.scene.case_bone import bone_mesh
+from cranioface.scene.objects import mesh_of, relative, vertex_values
+from cranioface.scene.placed import case_landmarks
 
 ops = bpy.ops.cranioface
 

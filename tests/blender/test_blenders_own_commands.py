@@ -2,21 +2,21 @@
 
 from functools import partial
 
+import bpy
 import numpy as np
 import pytest
+from test_face import activate, bump, by_engine, case, eye_centres, keys, shown, state
+from unchanged import refused
 
-bpy = pytest.importorskip("bpy")
-
-from test_face import activate, bump, by_engine, case, eye_centres, keys, shown, state  # noqa: E402
-from unchanged import refused  # noqa: E402
-
-from cranioface.engine.geometry.rigid import transformed  # noqa: E402
-from cranioface.engine.portrait.eyeballs import eyeballs  # noqa: E402
-from cranioface.engine.portrait.head import Head  # noqa: E402
-from cranioface.scene import face_keys  # noqa: E402
-from cranioface.scene.case import bone_mesh, case_frame, case_landmarks, painted_out  # noqa: E402
-from cranioface.scene.objects import applied_to, mesh_of, relative, world_of  # noqa: E402
-from cranioface.scene.publish.finished import finished_face  # noqa: E402
+from cranioface.engine.geometry.rigid import transformed
+from cranioface.engine.portrait.eyeballs import eyeballs
+from cranioface.engine.portrait.head import Head
+from cranioface.scene import face_keys
+from cranioface.scene.case import case_frame
+from cranioface.scene.case_bone import bone_mesh
+from cranioface.scene.objects import applied_to, mesh_of, relative, world_of
+from cranioface.scene.placed import case_landmarks, painted_out
+from cranioface.scene.publish.finished import finished_face
 
 ops = bpy.ops.cranioface
 REWRITES = {

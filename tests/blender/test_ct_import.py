@@ -1,5 +1,7 @@
 """A CT scan in Blender: import, a new threshold, and a .blend that names nobody."""
 
+from dataclasses import asdict
+
 import bpy
 import numpy as np
 import pytest
@@ -8,7 +10,9 @@ from ct_phantom import EVEN, NAME, leaks, write_series
 from cranioface.engine.base import finished
 from cranioface.engine.skull_input import read_skull
 from cranioface.scene import ct
-from cranioface.scene.case import active_case, bone_mesh, case_landmarks, cases
+from cranioface.scene.case import active_case, cases
+from cranioface.scene.case_bone import bone_mesh
+from cranioface.scene.placed import case_landmarks
 
 ops = bpy.ops.cranioface
 
@@ -24,11 +28,11 @@ def test_the_case_holds_what_rebuilds_its_bone_and_no_name(folder, tmp_path):
     bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "case.blend"), compress=False)
     saved = (tmp_path / "case.blend").read_bytes()
     bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "case.blend"))
-    record = ct.ct_record(active_case(bpy.context))
+    record = active_case(bpy.context).ct
     assert record.sha256.encode() in saved
     assert not leaks(saved)
-    again = finished(read_skull(folder, record.series, record.threshold, record.sha256))
-    assert (again.ct, record.threshold) == (record, 310.1)
+    again = finished(read_skull(folder, record.series, 310.1, record.sha256))
+    assert {name: getattr(record, name) for name in asdict(again.ct)} == pytest.approx(asdict(again.ct))
     assert np.allclose(bone_mesh(active_case(bpy.context)).vertices, again.mesh.vertices, atol=1e-4)
 
 

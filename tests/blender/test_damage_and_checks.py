@@ -1,19 +1,19 @@
 """Painting out bone, what the artist sees of damage, and the checks on a face."""
 
+import bpy
 import numpy as np
 import pytest
+from unchanged import refused
 
-bpy = pytest.importorskip("bpy")
-
-from unchanged import refused  # noqa: E402
-
-from cranioface.engine.geometry.dabs import without  # noqa: E402
-from cranioface.engine.geometry.rigid import transformed  # noqa: E402
-from cranioface.scene import checks, damage, face, face_keys, heat_map, ignored, sculpt_map, skull  # noqa: E402
-from cranioface.scene.case import active_case, bone_mesh, case_frame, case_landmarks  # noqa: E402
-from cranioface.scene.face_inputs import staleness  # noqa: E402
-from cranioface.scene.markers import drawing  # noqa: E402
-from cranioface.scene.objects import mesh_of, relative, world_of  # noqa: E402
+from cranioface.engine.geometry.dabs import without
+from cranioface.engine.geometry.rigid import transformed
+from cranioface.scene import checks, damage, face, face_keys, heat_map, ignored, sculpt_map, skull
+from cranioface.scene.case import active_case, case_frame
+from cranioface.scene.case_bone import bone_mesh
+from cranioface.scene.face_inputs import staleness
+from cranioface.scene.markers import drawing
+from cranioface.scene.objects import mesh_of, relative, world_of
+from cranioface.scene.placed import case_landmarks
 
 ops = bpy.ops.cranioface
 CHECKS = ("SECTION", "WIPE", "FLAGS", "TEMPORALIS", "MASSETER")

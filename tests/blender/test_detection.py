@@ -24,18 +24,12 @@ from cranioface.engine.model.file import default_model
 from cranioface.operators import long_work
 from cranioface.operators.reconstruct import CRANIOFACE_OT_reconstruct
 from cranioface.scene import detection, face_keys, landmarks, surface_views
-from cranioface.scene.case import (
-    active_case,
-    active_subject,
-    bone_mesh,
-    case_frame,
-    case_landmarks,
-    doubtful_rows,
-    scan_of,
-)
+from cranioface.scene.case import active_case, active_subject, case_frame, scan_of
+from cranioface.scene.case_bone import bone_mesh
 from cranioface.scene.face_inputs import staleness
 from cranioface.scene.markers import drawing
 from cranioface.scene.objects import fill, mesh_of, relative, world_of
+from cranioface.scene.placed import case_landmarks, doubtful_rows
 
 ops = bpy.ops.cranioface
 

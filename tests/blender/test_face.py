@@ -5,6 +5,7 @@ import sys
 from dataclasses import replace
 from unittest.mock import Mock
 
+import bpy
 import numpy as np
 import pytest
 
@@ -16,12 +17,11 @@ from cranioface.engine.formats.mesh_files import read_mesh
 from cranioface.engine.geometry.rigid import transformed
 from cranioface.engine.model.file import default_model, write_model
 from cranioface.engine.refine.features import FEATURES
-
-bpy = pytest.importorskip("bpy")
-
-from cranioface.scene import face, face_inputs, face_keys  # noqa: E402
-from cranioface.scene.case import active_case, bone_mesh, case_frame, case_landmarks  # noqa: E402
-from cranioface.scene.objects import mesh_of, relative, world_of  # noqa: E402
+from cranioface.scene import face, face_inputs, face_keys
+from cranioface.scene.case import active_case, case_frame
+from cranioface.scene.case_bone import bone_mesh
+from cranioface.scene.objects import mesh_of, relative, world_of
+from cranioface.scene.placed import case_landmarks
 
 ops = bpy.ops.cranioface
 FINE_HEADS = ("cerr-head-neck", "chapel-hill", "invesalius-cranium", "visible-female", "visible-male")

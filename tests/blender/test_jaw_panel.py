@@ -15,10 +15,12 @@ from cranioface.engine.jaw.cranium import match_cranium
 from cranioface.engine.jaw.fused import fused_seat
 from cranioface.operators.jaw import seating_first
 from cranioface.scene import jaw, landmarks
-from cranioface.scene.case import active_case, bone_mesh, case_landmarks
+from cranioface.scene.case import active_case
+from cranioface.scene.case_bone import bone_mesh
 from cranioface.scene.face_inputs import staleness
 from cranioface.scene.markers import drawing
 from cranioface.scene.objects import mesh_of, world_of
+from cranioface.scene.placed import case_landmarks
 
 ops = bpy.ops.cranioface
 THROW = motion(Rotation.from_rotvec([0.4, 2.2, -1.0]).as_matrix(), np.array([160.0, 20, -60]))

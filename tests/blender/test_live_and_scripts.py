@@ -2,17 +2,15 @@
 
 import re
 
+import bpy
 import numpy as np
 import pytest
 from manual import page, run_example
 
 from cranioface.engine.example import EXAMPLE_LANDMARKS, EXAMPLE_SKULL
-
-bpy = pytest.importorskip("bpy")
-
-from cranioface.operators.reconstruct import follow_landmarks  # noqa: E402
-from cranioface.scene import face_inputs, face_keys  # noqa: E402
-from cranioface.scene.case import active_case  # noqa: E402
+from cranioface.operators.reconstruct import follow_landmarks
+from cranioface.scene import face_inputs, face_keys
+from cranioface.scene.case import active_case
 
 ops = bpy.ops.cranioface
 

@@ -4,10 +4,12 @@ import csv
 import json
 from contextlib import nullcontext
 
+import bpy
 import numpy as np
 import pytest
 import trimesh
 from PIL import Image
+from unchanged import refused, snapshot
 
 from cranioface.engine import cli
 from cranioface.engine.base import finished
@@ -19,16 +21,13 @@ from cranioface.engine.geometry.rigid import transformed
 from cranioface.engine.geometry.solid import rim_of
 from cranioface.engine.geometry.surface import Surface
 from cranioface.engine.publish import plates, solids
-
-bpy = pytest.importorskip("bpy")
-
-from unchanged import refused, snapshot  # noqa: E402
-
-from cranioface.scene import face_keys, ignored, lost_keys  # noqa: E402
-from cranioface.scene.case import active_case, bone_mesh, case_landmarks  # noqa: E402
-from cranioface.scene.objects import mesh_of, relative, set_vertex_values  # noqa: E402
-from cranioface.scene.publish import pack, portraits  # noqa: E402
-from cranioface.scene.publish.finished import finished_face  # noqa: E402
+from cranioface.scene import face_keys, ignored, lost_keys
+from cranioface.scene.case import active_case
+from cranioface.scene.case_bone import bone_mesh
+from cranioface.scene.objects import mesh_of, relative, set_vertex_values
+from cranioface.scene.placed import case_landmarks
+from cranioface.scene.publish import pack, portraits
+from cranioface.scene.publish.finished import finished_face
 
 ops = bpy.ops.cranioface
 HOSTILE = "=Zoë <b>24/117</b>"

@@ -3,24 +3,23 @@
 import json
 from dataclasses import replace
 
+import bpy
 import numpy as np
 import pytest
+from mathutils.bvhtree import BVHTree
+from test_face import activate, apply_keys, bump, case, eye_centres, keys, move_chin, remesh, shown, state
+from unchanged import refused
 
 from cranioface.engine.fit.reconstruct import reconstruct
 from cranioface.engine.geometry.rigid import transformed
 from cranioface.engine.geometry.surface import Surface
 from cranioface.engine.model.file import default_model
 from cranioface.engine.refine.features import FEATURES, feature_shapes
-
-bpy = pytest.importorskip("bpy")
-
-from mathutils.bvhtree import BVHTree  # noqa: E402
-from test_face import activate, apply_keys, bump, case, eye_centres, keys, move_chin, remesh, shown, state  # noqa: E402
-from unchanged import refused  # noqa: E402
-
-from cranioface.scene import alternatives, face, face_keys, sculpt, shaping, sliders, variants  # noqa: E402
-from cranioface.scene.case import bone_mesh, case_frame, case_landmarks  # noqa: E402
-from cranioface.scene.objects import mesh_of, relative, world_of  # noqa: E402
+from cranioface.scene import alternatives, face, face_keys, sculpt, shaping, sliders, variants
+from cranioface.scene.case import case_frame
+from cranioface.scene.case_bone import bone_mesh
+from cranioface.scene.objects import mesh_of, relative, world_of
+from cranioface.scene.placed import case_landmarks
 
 ops = bpy.ops.cranioface
 PLACES = default_model().topology.skin_landmarks | default_model().topology.skin_over

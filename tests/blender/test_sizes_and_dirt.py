@@ -11,8 +11,10 @@ from cranioface.engine.fit.reconstruct import reconstruct
 from cranioface.engine.formats.landmark_files import write_landmarks
 from cranioface.engine.formats.mesh_files import write_ply
 from cranioface.engine.geometry.mesh import Mesh, joined
-from cranioface.scene.case import active_case, bone_mesh, case_frame, case_landmarks
+from cranioface.scene.case import active_case, case_frame
+from cranioface.scene.case_bone import bone_mesh
 from cranioface.scene.objects import fill, mesh_of, relative
+from cranioface.scene.placed import case_landmarks
 
 ops = bpy.ops.cranioface
 MARKS = example_landmarks()

@@ -18,9 +18,11 @@ from cranioface.engine.formats.mesh_files import read_mesh, write_ply
 from cranioface.engine.geometry.mesh import Mesh
 from cranioface.engine.geometry.rigid import transformed
 from cranioface.scene import picking
-from cranioface.scene.case import active_case, bone_mesh, case_frame, case_landmarks
+from cranioface.scene.case import active_case, case_frame
+from cranioface.scene.case_bone import bone_mesh
 from cranioface.scene.markers import drawing
 from cranioface.scene.objects import fill
+from cranioface.scene.placed import case_landmarks
 
 ops = bpy.ops.cranioface
 MARKS = example_landmarks()

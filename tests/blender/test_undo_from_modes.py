@@ -1,12 +1,12 @@
 """Undoing any button that was pressed in Sculpt Mode keeps the strokes made before it."""
 
+import bpy
 import numpy as np
 import pytest
 
-bpy = pytest.importorskip("bpy")
-
-from cranioface.scene import face_keys  # noqa: E402
-from cranioface.scene.case import active_case, case_landmarks  # noqa: E402
+from cranioface.scene import face_keys
+from cranioface.scene.case import active_case
+from cranioface.scene.placed import case_landmarks
 
 ops = bpy.ops.cranioface
 

@@ -7,8 +7,9 @@ from cranioface.engine.example import EXAMPLE_SKULL, example_landmarks
 from cranioface.engine.formats.mesh_files import write_ply
 from cranioface.engine.model.file import default_model
 from cranioface.scene import skull
-from cranioface.scene.case import active_case, active_subject, case_frame, case_landmarks, doubtful_rows
+from cranioface.scene.case import active_case, active_subject, case_frame
 from cranioface.scene.markers import drawing
+from cranioface.scene.placed import case_landmarks, doubtful_rows
 
 ops = bpy.ops.cranioface
 MARKS = example_landmarks()

@@ -117,7 +117,6 @@ def test_sides_are_kept_apart_and_one_side_serves_both(read):
 def test_a_spreadsheet_in_centimetres_with_an_unknown_row(read):
     table = read("My depths;;\n\nSD;Mean (cm);Name\n0,1;0,6;Nasion\n;1,1;Cheek pad\n;;Gonion\n")
     assert table.depths("Both sexes") == {"nasion": Depth(6, 1)}
-    assert table.unknown_names == ("Cheek pad",)
     assert "Cheek pad" in table.caveats
 
 

@@ -111,7 +111,7 @@ def effects_of(model):
 def sample_of(points, depths, properties):
     base = synthetic_model()
     seen = np.ones(base.topology.cage_size)
-    registration = Registration(points[: len(seen)], seen, points[base.index(EYE_CENTRES)], np.eye(4), 0, 1, 0)
+    registration = Registration(points[: len(seen)], seen, points[base.index(EYE_CENTRES)], np.eye(4), 0, 1)
     return sample_of_skin(registration, seen, depths, default_atlas(), "upright", properties)
 
 
