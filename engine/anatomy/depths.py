@@ -17,7 +17,19 @@ DEFAULT_TABLE = "ttable"
 # Most studies measured these under the name of a point a few millimetres away.
 NEAR_EQUIVALENTS = {"upper_lip": "prosthion", "lower_lip": "infradentale", "mid_masseter": "mid_ramus"}
 # Rhine judged build by eye. These BMI ranges are this project's reading of the words.
-BUILDS = {"slender": (0.0, 19.0), "thin": (0.0, 19.0), "normal": (19.0, 30.0), "obese": (30.0, math.inf)}
+BUILDS = {
+    **dict.fromkeys(("slender", "thin", "emaciated", "underweight"), (0.0, 19.0)),
+    "normal": (19.0, 30.0),
+    "overweight": (25.0, 30.0),
+    "obese": (30.0, math.inf),
+}
+_NUMBER = r"(\d+(?:\.\d+)?)"
+_BETWEEN = re.compile(rf"{_NUMBER}\s*(?:[-\N{{EN DASH}}\N{{EM DASH}}\N{{MINUS SIGN}}]|to)\s*<?\s*{_NUMBER}")
+_BELOW = re.compile(rf"(?:<|under|below|(?:less|younger) than)\s*{_NUMBER}")
+_UP_TO = re.compile(rf"(?:<=|≤|up to)\s*{_NUMBER}|{_NUMBER}\D*(?:and|or) (?:under|below|less|younger)")
+_ABOVE = re.compile(
+    rf"(?:>=?|≥|over|above|(?:more|older) than)\s*{_NUMBER}|{_NUMBER}(?:\s*\+|\D*(?:and|or) (?:over|above|more|older))"
+)
 # Who a column is chosen for when the profile does not say.
 TYPICAL = {"age": 35.0, "bmi": 24.0}
 
@@ -40,15 +52,18 @@ class Column(NamedTuple):
 
     def ranges(self) -> dict[str, tuple[float, float]]:
         """The range of age or BMI that the group's text names, if any: from low up to but excluding high."""
-        text = self.group.casefold()
+        text = self.group.casefold().replace(",", ".")
         build = re.search(rf"\b(?:{'|'.join(BUILDS)})\b", text)
         found = {"bmi": BUILDS[build[0]]} if build else {}
-        trait, number = "bmi" if "bmi" in text else "age", r"(\d+(?:\.\d+)?)"
-        if match := re.search(rf"{number}\s*(?:-|\N{{EN DASH}}|to)\s*{number}", text):
-            found[trait] = (float(match[1]), float(match[2]) + (trait == "age"))  # 20-29 includes 29.5
-        elif match := re.search(rf"(?:<=?|under)\s*{number}", text):
+        trait = "bmi" if "bmi" in text else "age"
+        whole_year = trait == "age"  # 20-29 includes 29.5
+        if match := _BETWEEN.search(text):
+            found[trait] = (float(match[1]), float(match[2]) + whole_year)
+        elif match := _BELOW.search(text):
             found[trait] = (0.0, float(match[1]))
-        elif match := re.search(rf"(?:>=?|over)\s*{number}|{number}\s*\+", text):
+        elif match := _UP_TO.search(text):
+            found[trait] = (0.0, float(match[1] or match[2]) + whole_year)
+        elif match := _ABOVE.search(text):
             found[trait] = (float(match[1] or match[2]), math.inf)
         return found
 
@@ -91,7 +106,7 @@ class DepthTable:
         known = profile.values()
         values = TYPICAL | known
 
-        def misfit(column: Column) -> tuple[int, int, float, int]:
+        def misfit(column: Column) -> tuple[int, int, float, int, bool]:
             ranges = column.ranges()
             spans = [(low, values[trait], high) for trait, (low, high) in ranges.items()]
             return (
@@ -99,6 +114,7 @@ class DepthTable:
                 sum(not low <= value < high for low, value, high in spans),
                 sum(max(low - value, value - high, 0) for low, value, high in spans),
                 -len(ranges.keys() & known.keys()),
+                ranges.get("bmi") != BUILDS["overweight"],  # which lies within normal
             )
 
         return min(self._choices, key=misfit).label

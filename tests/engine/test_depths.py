@@ -83,6 +83,23 @@ def test_the_group_follows_the_profile(id_, profile, group):
     assert TABLES[id_].group_for(profile) == group
 
 
+@pytest.mark.parametrize(
+    ("trait", "values", "groups"),
+    [
+        ("bmi", (18.2, 24.5, 27), ("BMI<18,5", "BMI 18,5-24,9", "BMI 25,0-29,9")),
+        ("bmi", (17, 22, 35), ("BMI ≤20", "BMI 20 to <25", "BMI ≥25")),
+        ("bmi", (16, 22, 28, 35), ("Underweight", "Normal", "Overweight", "Obese")),
+        ("age", (29.5, 40, 75), ("≤29", "30-59", "≥60")),
+        ("age", (20, 40, 75), ("29 or younger", "30-59", "60 years and over")),
+    ],
+)
+@pytest.mark.parametrize("order", [1, -1])
+def test_groups_are_matched_as_people_write_them(read, trait, values, groups, order):
+    table = read("landmark;depth;group\n" + "".join(f"nasion;6,5;{group}\n" for group in groups[::order]))
+    chosen = [table.group_for(Profile(**{trait: value})) for value in values]
+    assert chosen == [f"Both sexes, {group}" for group in groups]
+
+
 def test_an_unknown_sex_averages_the_two_and_widens_the_spread(read):
     table = read("landmark,sex,depth,sd\nnasion,F,4,4\nnasion,Men,10,4\nglabella,F,5,\n")
     assert table.groups == ("Female", "Male", "Both sexes")
