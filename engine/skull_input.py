@@ -48,16 +48,23 @@ def blaming_threshold(ct: "CtRecord | None") -> Iterator[None]:
     try:
         yield
     except Refusal as refusal:
-        if ct is None or ct.labels:
+        if ct is None:
             raise
-        raise threshold_refusal(refusal, ct.threshold, "with --threshold") from refusal
+        raise threshold_refusal(refusal, None if ct.labels else ct.threshold, "with --threshold") from refusal
 
 
-def threshold_refusal(refusal: Refusal, threshold: float, where: str) -> Refusal:
+def threshold_refusal(refusal: Refusal, threshold: float | None, where: str) -> Refusal:
+    """A label map has no threshold."""
     from .volume.bone import IN_AIR_HU, IN_FLESH_HU
 
+    cause = str(refusal).partition(". ")[0].removesuffix(".")
+    if threshold is None:
+        return Refusal(
+            f"{cause}. The file is a label map, in which every label but 0 was taken for bone. "
+            "Export the bone's labels alone, or place the landmarks yourself."
+        )
     return Refusal(
-        f"{str(refusal).partition('. ')[0].removesuffix('.')}. The scan's bone was taken above a threshold of "
+        f"{cause}. The scan's bone was taken above a threshold of "
         f"{threshold:g}: too low a one takes in flesh, and too high a one loses bone. Set it {where}. "
         f"About {IN_FLESH_HU:g} suits a head, and {IN_AIR_HU:g} dry bone. If it is right, place the landmarks yourself."
     )

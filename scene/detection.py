@@ -81,9 +81,10 @@ def search(case: Case) -> Steps[Search]:
     try:
         detection = yield from detect(mesh, None if case.guessed_mm else unit, hints)
     except Refusal as refusal:
-        if not case.ct.sha256 or case.ct.labels:
+        if not case.ct.sha256:
             raise
-        raise threshold_refusal(refusal, case.ct.threshold, "with Bone Threshold in the Skull panel") from refusal
+        threshold = None if case.ct.labels else case.ct.threshold
+        raise threshold_refusal(refusal, threshold, "with Bone Threshold in the Skull panel") from refusal
     settled = {*own.names, *(row.name for row in case.landmarks if row.state == "SKIPPED")}
     new = detection.landmarks.only(set(detection.landmarks.names) - settled)
     growth = detection.mm_per_unit / unit

@@ -70,7 +70,10 @@ class FaceState(bpy.types.PropertyGroup):
     method: EnumProperty(name="Method", items=_METHODS, default=DEFAULT_METHOD)
     posture: EnumProperty(name="Posture", items=_POSTURES)
     model_path: StringProperty(
-        name="Model", description="A model file to use instead of the built-in head", subtype="FILE_PATH"
+        name="Model",
+        description="A model file to use instead of the built-in head",
+        subtype="FILE_PATH",
+        options={"PATH_SUPPORTS_BLEND_RELATIVE"},
     )
     raw_modes: BoolProperty(name="Raw Modes", description="Use the model's own modes, which ignore the bone")
     all_modes: BoolProperty(name="Show All", description="List every mode, not only the largest")

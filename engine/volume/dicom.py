@@ -70,7 +70,7 @@ def dicom_series(files: Mapping[str, Opener], chosen: str) -> Steps[tuple[list[S
 
 def _why_none(modalities: set[str]) -> str:
     if not modalities:
-        return "No DICOM files were found there. For a mesh, NIfTI or NRRD, choose the file itself."
+        return "No DICOM files were found there. Unpack any zip inside. For a mesh, NIfTI or NRRD, choose the file."
     if "CT" in modalities:
         return (
             f"No CT series there has {LEAST_SLICES} or more slices with their positions: there are only scouts, "

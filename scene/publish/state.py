@@ -20,7 +20,10 @@ class PublishState(PropertyGroup):
     colour: BoolProperty(name="Colour", description="Only if other evidence gives the colouring: bone does not")
     tone: EnumProperty(name="Skin Tone", items=_items(TONES))
     folder: StringProperty(
-        name="Folder", description="Each pack gets a new folder in here. Beside the .blend if empty", subtype="DIR_PATH"
+        name="Folder",
+        description="Each pack gets a new folder in here. Beside the .blend if empty",
+        subtype="DIR_PATH",
+        options={"PATH_SUPPORTS_BLEND_RELATIVE"},
     )
 
 

@@ -32,7 +32,7 @@ from scipy.spatial.transform import Rotation
 from cranioface.engine.base import Refusal, finished
 from cranioface.engine.cli import main
 from cranioface.engine.example import EXAMPLE_SKULL
-from cranioface.engine.skull_input import read_skull
+from cranioface.engine.skull_input import blaming_threshold, read_skull
 from cranioface.engine.volume import files, series
 from cranioface.engine.volume.ct import SeveralSeries, read_scan
 
@@ -208,6 +208,12 @@ def test_a_label_map_needs_no_threshold(tmp_path):
     assert record.labels
     assert_phantom(mesh, within=1.5)
     assert "label map" in refusal(path, threshold=300)
+
+
+def test_a_label_map_with_no_skull_blames_its_labels(tmp_path):
+    record = read(write_nifti(tmp_path / "a.nii", sampled(EVEN) > 300))[1]
+    with pytest.raises(Refusal, match=r"^No skull\. The file is a label map"), blaming_threshold(record):
+        raise Refusal("No skull. Check its size.")
 
 
 def test_a_higher_threshold_moves_the_surface_inwards(plain):
