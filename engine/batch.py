@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from .anatomy.profile import Profile
 from .base import Refusal, Steps
 from .casework import Options, model_at, reconstruct_file
+from .formats.earlier_run import replacement_notes
 from .formats.output import make_folder
 from .skull_folder import SkullFolder
 from .workers import run_tasks, usual_workers
@@ -61,10 +62,11 @@ def _reconstruct(skull: str, options: dict[str, Any], folder: str, extras: dict[
     known |= {name: tuple(value) for name, value in known.items() if isinstance(value, list)}  # JSON has no tuples
     try:
         case = reconstruct_file(skull, Options(profile=Profile(**known), **options))
+        replaced = replacement_notes(Path(folder), case.record)
         case.write(folder, **extras)
     except Refusal as refusal:
         return Outcome(str(refusal))
-    return Outcome("", [note for note in case.result.notes if not note.startswith(_ROUTINE)])
+    return Outcome("", [note for note in case.result.notes if not note.startswith(_ROUTINE)] + replaced)
 
 
 JOBS = {"reconstruct": _reconstruct}

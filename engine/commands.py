@@ -14,6 +14,7 @@ from .detect.face import detect_face
 from .detect.skull import detect_skull
 from .example import EXAMPLE_LANDMARKS, EXAMPLE_SKULL
 from .fit import compare as comparing
+from .formats.earlier_run import replacement_notes
 from .formats.landmark_files import read_landmarks, write_landmarks
 from .formats.landmark_names import write_names
 from .formats.mesh_files import read_mesh
@@ -143,9 +144,10 @@ def _many_skulls(folder: SkullFolder, options: Options, arguments: Namespace) ->
 
 
 def _write(case: FittedCase, arguments: Namespace) -> None:
+    replaced = replacement_notes(arguments.output, case.record)
     *written, last = case.write(arguments.output, report=arguments.report, stl=arguments.stl)
     _tell_of(case.ct)
-    print(*case.result.notes, f"Wrote {', '.join(written)} and {last} to {arguments.output}", sep="\n")
+    print(*case.result.notes, *replaced, f"Wrote {', '.join(written)} and {last} to {arguments.output}", sep="\n")
 
 
 def _read_skull(path: Path, arguments: Namespace) -> SkullInput:

@@ -6,8 +6,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from .base import Refusal
-from .formats.lab_folder import is_hidden, name_and_part
+from .formats.earlier_run import own_results
 from .formats.mesh_files import MESH_SUFFIXES
+from .formats.part_names import is_hidden, name_and_part
 from .formats.results import RESTORED
 from .volume.files import is_volume
 from .volume.suffixes import NIFTI, NRRD
@@ -29,7 +30,13 @@ class Candidates:
                 raise Refusal(f"Both {paths[0].name} and {paths[1].name} could be its {part}. Remove or rename one.")
         if not self.skulls:
             raise Refusal("By its name this is a jaw, and no skull has the same name. Rename it, or add the skull.")
-        return self.skulls[0], next(iter(self.mandibles), None)
+        skull, jaw = self.skulls[0], next(iter(self.mandibles), None)
+        if jaw and len({_owner(skull), _owner(jaw)} - {""}) > 1:
+            raise Refusal(
+                f"{skull.name} and {jaw.name} are named for different people. "
+                "Rename the jaw if it belongs to this skull, or move it away."
+            )
+        return skull, jaw
 
 
 @dataclass(frozen=True)
@@ -89,7 +96,7 @@ def _below(folder: Path, output: Path) -> list[Path]:
 
 def _entries(folder: Path) -> list[Path]:
     try:
-        return sorted(path for path in folder.iterdir() if not is_hidden(path.name))
+        return sorted(path for path in {*folder.iterdir()} - own_results(folder) if not is_hidden(path.name))
     except OSError as error:
         raise Refusal(f"Cannot open the folder {folder}: {error.strerror}.") from error
 

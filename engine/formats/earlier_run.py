@@ -1,4 +1,4 @@
-"""What a run may replace in its folder: the files of an earlier run, as long as nobody has changed them."""
+"""The files that an earlier run wrote. A new run may replace them, as long as nobody has changed them."""
 
 import hashlib
 import json
@@ -20,17 +20,48 @@ def signed(record: Mapping[str, Any], files: Mapping[str, Path]) -> dict[str, An
 
 def replaceable(folder: Path, names: Iterable[str]) -> list[Path]:
     """The earlier run's files. Refuses if one was edited, or if any other file has one of these names."""
-    try:
-        record = read_record(folder / RECORD)
-        hashes = dict(record.get("files", {}))
-        earlier = [path for path in folder.iterdir() if path.name in hashes]
-    except (ValueError, TypeError, OSError):
-        record, hashes, earlier = {}, {}, []
+    record = _record_in(folder)
+    hashes, earlier = _hashes(record), sorted(own_results(folder))
     for path in sorted({*earlier, *(folder / name for name in names)}):
         if path.exists() and hashes.get(path.name) != (_own_hash(record) if path.name == RECORD else sha256_of(path)):
             why = "was changed after it was written" if path.name in hashes else "is not from an earlier run"
             raise Refusal(f"{path} {why}, so it is not overwritten. Move it away, or choose another place for -o.")
     return earlier
+
+
+def own_results(folder: Path) -> set[Path]:
+    """The files in a folder that a run wrote, edited or not. They must never pass for evidence."""
+    hashes = _hashes(_record_in(folder))
+    return {path for path in folder.iterdir() if path.name in hashes} if hashes else set()
+
+
+def check_same_case(folder: Path, record: Mapping[str, Any]) -> None:
+    """Refuses to replace a named case with another skull's results."""
+    if _of_another_skull(earlier := _record_in(folder), record) and earlier.get("case") not in ("", record["case"]):
+        raise Refusal(
+            f"{folder} holds the results of case {earlier.get('case')!r}, which is another skull. "
+            "Choose another place for -o, or give the same --case to replace them."
+        )
+
+
+def replacement_notes(folder: Path, record: Mapping[str, Any]) -> list[str]:
+    """What to tell if this record is about to be written to the folder."""
+    return [f"The results of another skull in {folder} were replaced."] * _of_another_skull(_record_in(folder), record)
+
+
+def _record_in(folder: Path) -> dict[str, Any]:
+    try:
+        return read_record(folder / RECORD)
+    except Refusal:
+        return {}
+
+
+def _hashes(record: Mapping[str, Any]) -> dict[str, Any]:
+    return files if isinstance(files := record.get("files"), dict) else {}
+
+
+def _of_another_skull(earlier: Mapping[str, Any], record: Mapping[str, Any]) -> bool:
+    return bool(earlier) and earlier["inputs"]["skull"].get("sha256") != record["inputs"]["skull"].get("sha256")
 
 
 def _own_hash(record: Mapping[str, Any]) -> str:

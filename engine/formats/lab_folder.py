@@ -1,7 +1,6 @@
 """A lab's folder of CT pairs, face scans and sheets, sorted into heads. No mesh is opened here."""
 
 import os
-import re
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -9,23 +8,13 @@ from pathlib import Path
 
 from ..anatomy.posture import Posture
 from ..base import Refusal
+from .earlier_run import own_results
 from .lab_records import Record, key_of, read_case_file
-from .lab_sheets import read_lab_sheet
+from .lab_sheets import is_sheet, read_lab_sheet
 from .mesh_files import MESH_SUFFIXES
+from .part_names import is_hidden, whose
 
-SHEET_SUFFIXES = (".csv", ".tsv")
 _WORKBOOKS = (".xlsx", ".xls", ".ods", ".numbers")
-_PARTS = {
-    **dict.fromkeys(("skull", "bone", "cranium"), "skull"),
-    **dict.fromkeys(("mandible", "mandibula", "mandíbula", "mandibule", "mandibola", "unterkiefer"), "mandible"),
-    **dict.fromkeys(("jawbone", "jaw"), "mandible"),
-    **dict.fromkeys(("skin", "face"), "skin"),
-}
-_HUMP = r"(?-i:(?<=[a-z])(?=[A-Z]))"  # between two words of CamelCase
-_START, _END = rf"(?:(?<![^\W\d_])|{_HUMP})", rf"(?:(?![^\W\d_])|{_HUMP})"
-_PART = re.compile(rf"{_START}(?:lower[ _-]?)?(?<!upper)(?<!upper[ _-])({'|'.join(_PARTS)})s?{_END}", re.IGNORECASE)
-_FILLER = re.compile(r"(?<![^\W\d_])(scan|mesh|model|surface|head|case|(tissue[ _-]?)?depths?)$", re.IGNORECASE)
-_EDGES = " _-."
 
 
 @dataclass(frozen=True)
@@ -52,22 +41,28 @@ class Lab:
 def read_lab(folder: Path) -> Lab:
     if not folder.is_dir():
         raise Refusal(f"There is no folder {folder}. Choose the one that holds the heads.")
-    paths = _files(folder.resolve())
+    found = _files(folder.resolve())
+    results = {path for parent in {path.parent for path in found} for path in own_results(parent)}
+    paths = [path for path in found if path not in results]
     names: dict[str, str] = {}
     parts: dict[str, dict[str, list[Path]]] = defaultdict(lambda: defaultdict(list))
     for path in paths:
         if path.suffix.lower() in MESH_SUFFIXES:
-            name, part = _whose(path)
+            name, part = whose(path)
             names.setdefault(key_of(name), name)
             parts[key_of(name)][part].append(path)
     if not names:
         raise Refusal(f"{folder} holds no mesh. Use {', '.join(MESH_SUFFIXES)}.")
 
-    records, notes = {key: Record() for key in names}, []
-    stems = {path.stem for path in paths if path.suffix.lower() in SHEET_SUFFIXES}
+    records = {key: Record() for key in names}
+    notes = [f"Not read, as a reconstruction is no true skin: {len(results)} files that Cranioface wrote."] * bool(
+        results
+    )
+    sheets = set(filter(is_sheet, paths))
+    stems = {path.stem for path in sheets}
     for path in paths:
-        owner = records.get(key_of(_whose(path)[0]))
-        if path.suffix.lower() in SHEET_SUFFIXES:
+        owner = records.get(key_of(whose(path)[0]))
+        if path in sheets:
             notes += read_lab_sheet(path, records, owner) if path.stat().st_size else []
         elif path.suffix.lower() == ".json" and owner is not None:
             with owner.reading():
@@ -83,7 +78,7 @@ def read_lab(folder: Path) -> Lab:
             heads.append(_head(name, parts[key], records[key], folder.resolve()))
         except Refusal as refusal:
             set_aside[name] = str(refusal)
-    return Lab(tuple(heads), set_aside, tuple(notes), tuple(paths))
+    return Lab(tuple(heads), set_aside, tuple(notes), tuple(found))
 
 
 def _files(folder: Path) -> list[Path]:
@@ -97,24 +92,6 @@ def _files(folder: Path) -> list[Path]:
         folders[:] = sorted(name for name in folders if not is_hidden(name))
         paths += [Path(parent, name) for name in sorted(files) if not is_hidden(name)]
     return paths
-
-
-def is_hidden(name: str) -> bool:
-    return name.startswith((".", "~$", "__MACOSX"))
-
-
-def name_and_part(stem: str) -> tuple[str, str | None]:
-    """The person, and the part if the name tells one: "7" and "mandible" for 7_jaw."""
-    part = _PART.search(stem)
-    name = _FILLER.sub("", _PART.sub("", stem).strip(_EDGES)).strip(_EDGES)
-    return name, _PARTS[part[1].lower()] if part else None
-
-
-def _whose(path: Path) -> tuple[str, str]:
-    """The person and the part, by the name of the file or its folder: 7_skull.stl, 7/skull.stl, skulls/7.stl."""
-    name, part = name_and_part(path.stem)
-    of_folder = _PART.fullmatch(path.parent.name)
-    return name or path.parent.name, part or (_PARTS[of_folder[1].lower()] if of_folder else "skin")
 
 
 def _head(name: str, parts: Mapping[str, list[Path]], record: Record, folder: Path) -> Head:

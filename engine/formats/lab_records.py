@@ -12,11 +12,23 @@ from ..anatomy.catalogue import label_of
 from ..anatomy.posture import Posture
 from ..anatomy.profile import Profile
 from ..base import Refusal
-from .depth_files import SEXES
+from .depth_files import OPTIONAL_COLUMNS, SEXES
 from .reading import read_text
-from .sheets import NO_VALUE
+from .sheets import NO_VALUE, plain_heading
 
 UNKNOWN = {*NO_VALUE, "unknown", "u", "?"}
+FACTS = {
+    "sex": (*OPTIONAL_COLUMNS["sex"], "sex(m/f)", "sex(f/m)", "gender(m/f)", "gender(f/m)"),
+    "posture": ("posture", "position"),
+    "age": ("age", *(form for unit in ("years", "yrs", "yr", "y") for form in (f"age{unit}", f"age({unit})"))),
+    "bmi": ("bmi", "bodymassindex", "bmi(kg/m2)", "bmi(kg/m^2)", "bmikg/m2"),
+    "height": ("height", "stature", "bodyheight"),
+    "weight": tuple(
+        stem + unit
+        for stem in ("weight", "mass", "bodyweight", "bodymass")
+        for unit in ("", "kg", "(kg)", "[kg]", "lb", "lbs", "(lb)", "[lb]", "(lbs)")
+    ),
+}
 _POSTURES = {
     **dict.fromkeys(("upright", "standing", "sitting", "seated", "erect"), "upright"),
     **dict.fromkeys(("supine", "lying", "lying down"), "supine"),
@@ -87,16 +99,16 @@ class Record:
 
 
 def read_case_file(path: Path, record: Record) -> None:
-    """Sex, age, BMI and posture from a JSON object. Nothing else in it is looked at."""
+    """Sex, age, BMI and posture from a JSON object, headed as in a sheet. Nothing else in it is looked at."""
+    facts = {heading: fact for fact, headings in FACTS.items() for heading in headings}
     try:
-        entries = {key.casefold(): value for key, value in json.loads(read_text(path)).items()}
+        entries = [(facts.get(plain_heading(key)[0]), str(value)) for key, value in json.loads(read_text(path)).items()]
     except (ValueError, AttributeError, RecursionError) as error:
         raise Refusal(f"{path.name} is not a JSON object. Correct or remove it.") from error
-    for fact in ("sex", "posture"):
-        record.state_word(fact, str(entries.get(fact)), path.name)
-    for fact in ("age", "bmi"):
-        if (text := str(entries.get(fact)).strip().casefold()) in UNKNOWN:
-            continue
-        if not re.fullmatch(r"\d+([.,]\d+)?", text):
-            raise Refusal(f"{path.name}: the {fact} {text!r} is not a number. Correct it or write null.")
-        record.state(fact, float(text.replace(",", ".")), path.name)
+    for fact, value in entries:
+        if fact in ("sex", "posture"):
+            record.state_word(fact, value, path.name)
+        elif fact in ("age", "bmi") and (text := value.strip().casefold()) not in UNKNOWN:
+            if not re.fullmatch(r"\d+([.,]\d+)?", text):
+                raise Refusal(f"{path.name}: the {fact} {text!r} is not a number. Correct it or write null.")
+            record.state(fact, float(text.replace(",", ".")), path.name)

@@ -2,32 +2,22 @@
 
 import csv
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from functools import cache
+from itertools import chain, islice
 from pathlib import Path
 
 from ..anatomy.catalogue import SIDE_WORDS, catalogue, name_or_id, squashed
 from ..base import Refusal
 from .depth_files import LEAST_DEEPEST_MM, MOST_DEPTH_MM, OPTIONAL_COLUMNS, REQUIRED_COLUMNS, depth_site
-from .lab_records import UNKNOWN, Record, key_of
+from .lab_records import FACTS, UNKNOWN, Record, key_of
 from .mesh_files import MESH_SUFFIXES
+from .part_names import whose
 from .reading import read_text
-from .sheets import MM_PER_UNIT, Headings, Row, Sheet, parse_sheet, plain_heading
+from .sheets import MM_PER_UNIT, MOST_TITLE_ROWS, SEPARATORS, Headings, Row, Sheet, parse_sheet, plain_heading
 
 _WHO = ("subject", "case", "person", "patient", "participant", "individual", "scan", "head", "specimen", "file")
 _IDS = ("id", *(who + end for who in _WHO for end in ("", "id", "no", "number", "name", "code")))
-_FACTS = {
-    "sex": (*OPTIONAL_COLUMNS["sex"], "sex(m/f)", "sex(f/m)", "gender(m/f)", "gender(f/m)"),
-    "posture": ("posture", "position"),
-    "age": ("age", *(form for unit in ("years", "yrs", "yr", "y") for form in (f"age{unit}", f"age({unit})"))),
-    "bmi": ("bmi", "bodymassindex", "bmi(kg/m2)", "bmi(kg/m^2)", "bmikg/m2"),
-    "height": ("height", "stature", "bodyheight"),
-    "weight": tuple(
-        stem + unit
-        for stem in ("weight", "mass", "bodyweight", "bodymass")
-        for unit in ("", "kg", "(kg)", "[kg]", "lb", "lbs", "(lb)", "(lbs)")
-    ),
-}
 _NUMBERS = ("age", "bmi", "height", "weight", "depth")
 _LONG = {
     "landmark": tuple(heading for heading in REQUIRED_COLUMNS["landmark"] if heading != "name"),
@@ -43,39 +33,61 @@ def read_lab_sheet(path: Path, records: Mapping[str, Record], owner: Record | No
     per person, or belongs to one `owner`.
     """
     text, sites = read_text(path), _site_headings()
-    columns = {**_FACTS, **_LONG, **sites}
-    if _has(text, {"id": _IDS}):
-        return _by_person(parse_sheet(text, path.name, {"id": _IDS}, columns, (*_NUMBERS, *sites)), text, records)
-    landmark = {"landmark": REQUIRED_COLUMNS["landmark"]}
-    if owner is not None and _has(text, REQUIRED_COLUMNS):
+    top, columns = _top_lines(text), {**FACTS, **_LONG, **sites}
+
+    def line_with(*groups: Collection[str]) -> int | None:
+        return next((line for line, headings in top if not any(map(headings.isdisjoint, groups))), None)
+
+    def by_person(ids: Collection[str], line: int) -> list[str]:
+        table = "\n".join(text.splitlines()[line:])  # a title above may hold a word such as Case
+        sheet = parse_sheet(table, path.name, {"id": ids}, columns, (*_NUMBERS, *sites), line + 1)
+        return _by_person(sheet, table, records)
+
+    if (line := line_with(_IDS, {*chain(*columns.values())})) is not None:
+        return by_person(_IDS, line)
+    if owner is not None and line_with(*REQUIRED_COLUMNS.values()) is not None:
         with owner.reading():
-            sheet = parse_sheet(text, path.name, REQUIRED_COLUMNS, {"side": _LONG["side"]}, ("depth",))
+            sheet = parse_sheet(text, path.name, REQUIRED_COLUMNS, {"side": _LONG["side"], **FACTS}, _NUMBERS)
+            for row in sheet.rows:
+                _enter_facts(sheet, row, owner)
             return _by_landmark(sheet, {"depth": owner})
         return []
-    if _has(text, {"id": ("name",)}) and any(_has(text, {fact: _FACTS[fact]}) for fact in _FACTS):
-        return _by_person(parse_sheet(text, path.name, {"id": ("name",)}, columns, (*_NUMBERS, *sites)), text, records)
-    if _has(text, landmark):
-        cells = {cell for separator in ",;\t|" for line in text.splitlines()[:50] for cell in line.split(separator)}
+    if (line := line_with(["name"], {*chain(*FACTS.values())})) is not None:
+        return by_person(["name"], line)
+    landmark = {"landmark": REQUIRED_COLUMNS["landmark"]}
+    if line_with(*landmark.values()) is not None:
         people = defaultdict(list)
-        for cell in cells:
-            if key_of(heading := plain_heading(cell.strip(' "'))[0]) in records:
-                people[key_of(heading)].append(heading)
+        for heading in {heading for _, headings in top for heading in headings if key_of(heading) in records}:
+            people[key_of(heading)].append(heading)
         sheet = parse_sheet(text, path.name, landmark, {"side": _LONG["side"], **people}, people)
         if found := {key: records[key] for key in people if key in sheet.headings}:
             return _by_landmark(sheet, found)
-    if any(_has(text, {column: columns[column]}) for column in ("sex", "age", "bmi", "depth", "nasion")):
+    if any(line_with(columns[column]) is not None for column in ("sex", "age", "bmi", "depth", "nasion")):
         raise Refusal(f"{path.name} does not say whose values it holds. Head the column of names 'id'.")
-    return [f"{path.name} was not read: it has no column headed id."]
+    return [f"{path.name} was not read: it needs columns such as id and age, saved as CSV in UTF-8."]
 
 
-def _has(text: str, required: Headings) -> bool:
-    """Whether a line near the top has these headings."""
-    lines = [line for line in text[:100_000].splitlines() if line.strip(",;\t| ")][:20]
-    return any(
-        all(headings & {*accepted} for accepted in required.values())
-        for separator in ",;\t|"
-        for headings in ({plain_heading(cell.strip(' "'))[0] for cell in line.split(separator)} for line in lines)
-    )
+def is_sheet(path: Path) -> bool:
+    """Spreadsheets save tab-separated text as .txt, so such a file counts if it has a header."""
+    if path.suffix.lower() != ".txt":
+        return path.suffix.lower() in (".csv", ".tsv")
+    try:
+        top = _top_lines(read_text(path))
+    except Refusal:
+        return False
+    keys = {*_IDS, *REQUIRED_COLUMNS["landmark"]}
+    values = {*chain(*FACTS.values(), *_site_headings().values(), _LONG["depth"])}
+    return any(headings & keys and (headings & values or "landmark" in headings) for _, headings in top)
+
+
+def _top_lines(text: str) -> list[tuple[int, set[str]]]:
+    """Each line that could be the header, by its index, with its cells as headings: once for each separator."""
+    lines = (each for each in enumerate(text[:100_000].splitlines()) if each[1].strip(",;\t| "))
+    return [
+        (number, {plain_heading(cell.strip(' "'))[0] for cell in line.split(separator)})
+        for number, line in islice(lines, MOST_TITLE_ROWS + 1)
+        for separator in SEPARATORS
+    ]
 
 
 @cache
@@ -95,11 +107,13 @@ def _by_person(sheet: Sheet, text: str, records: Mapping[str, Record]) -> list[s
     sites = [column for column in sheet.headings if column in _site_headings()]
     _check_unit(sheet, [*sites, "depth"])
     strangers: dict[str, None] = {}
+    nameless: dict[str, None] = {}
     unknown: dict[str, None] = {}
     for row in sheet.rows:
-        who = Path(row["id"]).stem if Path(row["id"]).suffix.lower() in MESH_SUFFIXES else row["id"]
+        file = Path(row["id"].replace("\\", "/"))
+        who = whose(file)[0] if file.suffix.lower() in MESH_SUFFIXES else row["id"]
         if (record := records.get(key_of(who))) is None:
-            strangers[who or f"line {row.line}"] = None
+            (strangers if who else nameless)[who or str(row.line)] = None
             continue
         with record.reading():
             _enter_facts(sheet, row, record)
@@ -111,6 +125,7 @@ def _by_person(sheet: Sheet, text: str, records: Mapping[str, Record]) -> list[s
                 unknown[row["landmark"]] = None
     return [
         *_listed(sheet, "no mesh is named", list(strangers)),
+        *_listed(sheet, "lines not read, as they have no id:", list(nameless)),
         *_listed(sheet, "left out, as not known landmarks:", list(unknown)),
         *_listed(sheet, "columns not read:", _unread(sheet, text)),
     ]

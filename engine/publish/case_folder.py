@@ -9,7 +9,7 @@ from ..anatomy.depths import DEFAULT_TABLE, published_tables
 from ..base import Refusal, finished
 from ..checks.restored import restored_bone
 from ..fit.result import Reconstruction
-from ..formats.earlier_run import RECORD, replaceable
+from ..formats.earlier_run import RECORD, check_same_case, replaceable
 from ..formats.output import spare_inputs
 from ..formats.recipe import Recipe
 from ..formats.results import FACE, LANDMARKS, RESTORED, write_results
@@ -40,6 +40,7 @@ class FittedCase:
         """Write all the files or none of them, and give their names."""
         folder, fit = Path(folder), self.result
         check_folder(folder, self.inputs, report=report, stl=stl, jaw=self.jaw is not None)
+        check_same_case(folder, self.record)
         table = published_tables()[DEFAULT_TABLE]
         sitter = Sitter(fit.topology, fit.face.skin, fit.face.eyes, fit.eye_radius_mm)
         subject = Subject(self.record, fit, sitter, self.bone, table, table.group_for(Recipe.of(self.record).profile))

@@ -1,6 +1,7 @@
 """The training report: one HTML file that loads nothing else. It names the cases, and shows no face."""
 
 from collections.abc import Iterable, Sequence
+from pathlib import Path
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from .gather import Gathered, Used
 from .learn import FEWEST_HEADS
 from .pool import Pooled
 
+_TITLE = "<title>Training report</title>"
 _STYLE = """
 body { font: 15px/1.45 system-ui, sans-serif; max-width: 58em; margin: 2em auto; padding: 0 1em; color: #222 }
 table { border-collapse: collapse } th, td { padding: .2em .8em; border-bottom: 1px solid #ddd; text-align: left }
@@ -19,6 +21,10 @@ _SCANS_FLATTER = (
     "A face scan's bone is made from its own skin, so its error is lower than a real skull would give. "
     "Only CT pairs measure accuracy."
 )
+
+
+def is_report(path: Path) -> bool:
+    return path.is_file() and _TITLE.encode() in path.read_bytes()
 
 
 def summary(gathered: Gathered, pooled: Pooled) -> list[str]:
@@ -57,9 +63,7 @@ def report_html(gathered: Gathered, pooled: Pooled) -> str:
         *_paragraphs([method] if pooled.folds else []),
         _table(facts + figures, (_row(each, pooled) for each in gathered.used)),
     ]
-    head = (
-        f'<!doctype html>\n<html lang="en"><meta charset="utf-8"><title>Training report</title><style>{_STYLE}</style>'
-    )
+    head = f'<!doctype html>\n<html lang="en"><meta charset="utf-8">{_TITLE}<style>{_STYLE}</style>'
     return "\n".join([head, *body, "</html>\n"]).encode(errors="replace").decode()
 
 

@@ -13,7 +13,7 @@ from ..model.file import read_model
 from .gather import gather
 from .places import report_beside, work_beside
 from .pool import check_enough, pool
-from .report import report_html, summary
+from .report import is_report, report_html, summary
 from .work_folder import clear_work_folder
 
 MOST_CREDIT = 2000  # characters
@@ -36,6 +36,10 @@ def train(folder: Path, output: Path, options: Options) -> Steps[list[str]]:
         raise Refusal(f"{output} exists and is not a face model, so it is not overwritten. Name a new file.")
     if output.exists():
         read_model(output)  # refuses a newer release's
+    if (report := report_beside(output)).exists() and not is_report(report):
+        raise Refusal(
+            f"{report} exists and is not a training report, so it is not overwritten. Name another model file."
+        )
     if len(options.credit) > MOST_CREDIT:
         raise Refusal(f"The credit is longer than {MOST_CREDIT} characters. Shorten it.")
     lab, atlas, work = read_lab(folder), default_atlas(), work_beside(output)
@@ -46,7 +50,7 @@ def train(folder: Path, output: Path, options: Options) -> Steps[list[str]]:
     gathered = yield from during(0.0, 0.8, gathering)
     pooling = pool(gathered, atlas, output, credit=options.credit, assumed=assumed, workers=options.workers)
     pooled = yield from during(0.8, 1.0, pooling)
-    write_text(report_beside(output), report_html(gathered, pooled))
+    write_text(report, report_html(gathered, pooled))
     if not options.keep_work:
         clear_work_folder(work)
     return [*gathered.notes, *summary(gathered, pooled)]

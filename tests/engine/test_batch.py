@@ -61,6 +61,7 @@ def test_a_dicom_folder_stays_one_skull(tmp_path, names):
         (["a.stl", "A.ply"], "could be its skull"),
         (["a.stl", "a/skull.ply"], "could be its skull"),
         (["a/skull.ply", "a/jaw.ply", "a/mandible.ply"], "could be its jaw"),
+        (["box/17_cranium.ply", "box/18_mandible.ply"], "named for different people"),
         (["a_jaw.ply"], "no skull has the same name"),
     ],
 )

@@ -7,12 +7,14 @@ from full_disk import contents, room_for
 
 from cranioface.engine.base import Refusal
 from cranioface.engine.cli import main
-from cranioface.engine.example import EXAMPLE_SKULL, example_landmarks, example_skull
+from cranioface.engine.example import EXAMPLE_LANDMARKS, EXAMPLE_SKULL, example_landmarks, example_skull
 from cranioface.engine.formats import results
+from cranioface.engine.formats.lab_folder import read_lab
 from cranioface.engine.formats.landmark_files import write_landmarks
 from cranioface.engine.formats.landmark_names import write_names
 from cranioface.engine.formats.mesh_files import write_ply
 from cranioface.engine.publish import case_folder, solids
+from cranioface.engine.skull_folder import skull_folder
 
 
 def demo(folder, *words):
@@ -110,3 +112,24 @@ def test_a_full_disk_leaves_a_single_file_whole(tmp_path, name, write):
     with room_for(1000), pytest.raises(Refusal, match=f"Cannot write .*{name}"):
         write(tmp_path / name)
     assert contents(tmp_path) == before
+
+
+def test_another_skull_never_replaces_a_named_case_or_any_in_silence(out, tmp_path, capsys):
+    write_ply(other := tmp_path / "other.ply", example_skull().scaled(1.001))
+    words = ["reconstruct", str(other), "--landmarks", str(EXAMPLE_LANDMARKS), "--method", "tps", "-o", str(out)]
+    assert main([*words, "--case", "A-1"]) == 0
+    assert "results of another skull" in capsys.readouterr().out
+    before = contents(out)
+    assert demo(out) == 1
+    assert "case 'A-1', which is another skull" in capsys.readouterr().err
+    assert contents(out) == before
+    assert main([*words, "--case", "A-2"]) == 0
+    assert "another skull" not in capsys.readouterr().out
+
+
+def test_results_never_pass_for_a_true_skin_or_a_skull(out):
+    shutil.copy(EXAMPLE_SKULL, out / "skull.ply")
+    lab = read_lab(out.parent)
+    assert (lab.heads, lab.set_aside) == ((), {"out": "It has no skin."})
+    assert "a reconstruction is no true skin" in lab.notes[0]
+    assert skull_folder(out.parent, out.parent / "faces").skulls["out"].settled() == (out / "skull.ply", None)

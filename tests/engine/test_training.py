@@ -57,6 +57,8 @@ def test_pairs_are_found_in_every_layout(tmp_path):
         "Our study;;\n\nSubject;N (cm);go L (cm)\n7;0,65;1,2\n;;\n8.obj;0,7;n/a\n",
         "case\tlandmark\tside\tdepth\n7\tnasion\t\t6.5\n7\tGonion\tL\t12\n8\tNASION\t\t7\n",
         "ID,Nasion,Gonion (left)\n7.0,6.5,12.0\n8.0,7.0,\n",
+        "Case,CT archive 2020,\nID,Nasion,Gonion (left)\n007,6.5,12\n8,7,\n",
+        "A note\n" * 60 + "file,Nasion,Gonion (left)\n007_face.obj,6.5,12\nD:\\scans\\8\\face.obj,7,\n",
         "landmark,007,8\nnasion,6.5,7\nleft gonion,12,\n",
     ],
 )
@@ -68,6 +70,30 @@ def test_every_shape_of_sheet_reads_alike(tmp_path, depths):
     assert first.properties == pytest.approx({"sex": 1, "age": 34.5, "bmi": 25})
     assert (second.depths_mm, second.properties, second.posture) == ({"nasion": 7}, {"sex": -1}, "upright")
     assert lab.notes == ()
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("people.TXT", "id\tsex\tage\na\tM\t12\n"),
+        ("a.json", '{"Gender": "M", "age_years": 12}'),
+        ("a_depths.csv", "landmark,depth,sex,age\nnasion,6,M,12\ngonion,11,,\n"),
+    ],
+)
+def test_a_child_is_set_aside_wherever_its_age_is_stated(tmp_path, name, text):
+    folder_of(tmp_path, "a_skull.ply", "a_skin.ply")
+    (tmp_path / name).write_text(text)
+    (tmp_path / "README.txt").write_text("Our archive\nAge\nSee the sheet, or ask.\n")
+    lab = read_lab(tmp_path)
+    assert "under 18" in lab.set_aside["a"]
+    assert lab.notes == ()
+
+
+def test_a_file_in_the_place_of_the_report_is_spared(tmp_path):
+    (tmp_path / "ours-report.html").write_text("my notes")
+    with pytest.raises(Refusal, match="not a training report"):
+        finished(train(tmp_path, tmp_path / "ours.npz", Options()))
+    assert (tmp_path / "ours-report.html").read_text() == "my notes"
 
 
 def test_a_sheet_may_belong_to_one_person(tmp_path):
