@@ -8,7 +8,7 @@ from pathlib import Path
 from .base import Refusal
 from .formats.earlier_run import own_results
 from .formats.mesh_files import MESH_SUFFIXES
-from .formats.part_names import is_hidden, name_and_part
+from .formats.part_names import is_hidden, name_and_part, numbers_in
 from .formats.results import RESTORED
 from .volume.files import is_volume
 from .volume.suffixes import NIFTI, NRRD
@@ -31,7 +31,8 @@ class Candidates:
         if not self.skulls:
             raise Refusal("By its name this is a jaw, and no skull has the same name. Rename it, or add the skull.")
         skull, jaw = self.skulls[0], next(iter(self.mandibles), None)
-        if jaw and len({_owner(skull), _owner(jaw)} - {""}) > 1:
+        ours, its = numbers_in(_stem(skull)) or numbers_in(skull.parent.name), numbers_in(_stem(jaw)) if jaw else set()
+        if jaw and ours and its and ours.isdisjoint(its):
             raise Refusal(
                 f"{skull.name} and {jaw.name} are named for different people. "
                 "Rename the jaw if it belongs to this skull, or move it away."

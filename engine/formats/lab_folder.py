@@ -10,7 +10,7 @@ from ..anatomy.posture import Posture
 from ..base import Refusal
 from .earlier_run import own_results
 from .lab_records import Record, key_of, read_case_file
-from .lab_sheets import is_sheet, read_lab_sheet
+from .lab_sheets import is_sheet, not_read, read_lab_sheet
 from .mesh_files import MESH_SUFFIXES
 from .part_names import is_hidden, whose
 
@@ -64,6 +64,8 @@ def read_lab(folder: Path) -> Lab:
         owner = records.get(key_of(whose(path)[0]))
         if path in sheets:
             notes += read_lab_sheet(path, records, owner) if path.stat().st_size else []
+        elif path.suffix.lower() == ".txt":
+            notes.append(not_read(path))
         elif path.suffix.lower() == ".json" and owner is not None:
             with owner.reading():
                 read_case_file(path, owner)
@@ -78,7 +80,7 @@ def read_lab(folder: Path) -> Lab:
             heads.append(_head(name, parts[key], records[key], folder.resolve()))
         except Refusal as refusal:
             set_aside[name] = str(refusal)
-    return Lab(tuple(heads), set_aside, tuple(notes), tuple(found))
+    return Lab(tuple(heads), set_aside, tuple(dict.fromkeys(notes)), tuple(found))
 
 
 def _files(folder: Path) -> list[Path]:

@@ -29,9 +29,11 @@ FACTS = {
         for unit in ("", "kg", "(kg)", "[kg]", "lb", "lbs", "(lb)", "[lb]", "(lbs)")
     ),
 }
+# In a file about one person, a position may as well be a landmark's or the scanner's.
+OWN_FACTS = FACTS | {"posture": ("posture",)}
 _POSTURES = {
     **dict.fromkeys(("upright", "standing", "sitting", "seated", "erect"), "upright"),
-    **dict.fromkeys(("supine", "lying", "lying down"), "supine"),
+    **dict.fromkeys(("supine", "lying", "lying down", "hfs", "ffs"), "supine"),
 }
 # Adults' heights in these units do not overlap: (least, most, metres per unit).
 _HEIGHTS = {"m": (1.2, 2.3, 1.0), "in": (47, 91, 0.0254), "cm": (120, 230, 0.01), "mm": (1200, 2300, 0.001)}
@@ -100,7 +102,7 @@ class Record:
 
 def read_case_file(path: Path, record: Record) -> None:
     """Sex, age, BMI and posture from a JSON object, headed as in a sheet. Nothing else in it is looked at."""
-    facts = {heading: fact for fact, headings in FACTS.items() for heading in headings}
+    facts = {heading: fact for fact, headings in OWN_FACTS.items() for heading in headings}
     try:
         entries = [(facts.get(plain_heading(key)[0]), str(value)) for key, value in json.loads(read_text(path)).items()]
     except (ValueError, AttributeError, RecursionError) as error:

@@ -10,7 +10,7 @@ from pathlib import Path
 from ..anatomy.catalogue import SIDE_WORDS, catalogue, name_or_id, squashed
 from ..base import Refusal
 from .depth_files import LEAST_DEEPEST_MM, MOST_DEPTH_MM, OPTIONAL_COLUMNS, REQUIRED_COLUMNS, depth_site
-from .lab_records import FACTS, UNKNOWN, Record, key_of
+from .lab_records import FACTS, OWN_FACTS, UNKNOWN, Record, key_of
 from .mesh_files import MESH_SUFFIXES
 from .part_names import whose
 from .reading import read_text
@@ -43,11 +43,13 @@ def read_lab_sheet(path: Path, records: Mapping[str, Record], owner: Record | No
         sheet = parse_sheet(table, path.name, {"id": ids}, columns, (*_NUMBERS, *sites), line + 1)
         return _by_person(sheet, table, records)
 
+    if line_with(["x"], ["y"], ["z"]) is not None and line_with(_LONG["depth"]) is None:
+        return [f"{path.name} was not read: training finds the landmarks itself."]
     if (line := line_with(_IDS, {*chain(*columns.values())})) is not None:
         return by_person(_IDS, line)
     if owner is not None and line_with(*REQUIRED_COLUMNS.values()) is not None:
         with owner.reading():
-            sheet = parse_sheet(text, path.name, REQUIRED_COLUMNS, {"side": _LONG["side"], **FACTS}, _NUMBERS)
+            sheet = parse_sheet(text, path.name, REQUIRED_COLUMNS, {"side": _LONG["side"], **OWN_FACTS}, _NUMBERS)
             for row in sheet.rows:
                 _enter_facts(sheet, row, owner)
             return _by_landmark(sheet, {"depth": owner})
@@ -63,8 +65,12 @@ def read_lab_sheet(path: Path, records: Mapping[str, Record], owner: Record | No
         if found := {key: records[key] for key in people if key in sheet.headings}:
             return _by_landmark(sheet, found)
     if any(line_with(columns[column]) is not None for column in ("sex", "age", "bmi", "depth", "nasion")):
-        raise Refusal(f"{path.name} does not say whose values it holds. Head the column of names 'id'.")
-    return [f"{path.name} was not read: it needs columns such as id and age, saved as CSV in UTF-8."]
+        raise Refusal(f"{path} does not say whose values it holds. Head the column of names 'id', or move it away.")
+    return [not_read(path)]
+
+
+def not_read(path: Path) -> str:
+    return f"{path.name} was not read: it needs columns such as id and age, saved as CSV in UTF-8."
 
 
 def is_sheet(path: Path) -> bool:

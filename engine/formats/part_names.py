@@ -13,6 +13,7 @@ _HUMP = r"(?-i:(?<=[a-z])(?=[A-Z]))"  # between two words of CamelCase
 _START, _END = rf"(?:(?<![^\W\d_])|{_HUMP})", rf"(?:(?![^\W\d_])|{_HUMP})"
 _PART = re.compile(rf"{_START}(?:lower[ _-]?)?(?<!upper)(?<!upper[ _-])({'|'.join(_PARTS)})s?{_END}", re.IGNORECASE)
 _FILLER = re.compile(r"(?<![^\W\d_])(scan|mesh|model|surface|head|case|(tissue[ _-]?)?depths?)$", re.IGNORECASE)
+_COUNT = re.compile(r"(?<![^\W\d_])(v|version|segment|label|part|copy|scan|mesh|model)[ _-]?\d+|\(\d+\)", re.IGNORECASE)
 _EDGES = " _-."
 
 
@@ -25,6 +26,11 @@ def name_and_part(stem: str) -> tuple[str, str | None]:
     part = _PART.search(stem)
     name = _FILLER.sub("", _PART.sub("", stem).strip(_EDGES)).strip(_EDGES)
     return name, _PARTS[part[1].lower()] if part else None
+
+
+def numbers_in(stem: str) -> set[str]:
+    """Those that could be a case's, unlike the 2 of jaw_v2 or Segment_2."""
+    return {digits.lstrip("0") for digits in re.findall(r"\d+", _COUNT.sub("", stem))}
 
 
 def whose(path: Path) -> tuple[str, str]:

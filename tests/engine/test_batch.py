@@ -62,12 +62,26 @@ def test_a_dicom_folder_stays_one_skull(tmp_path, names):
         (["a.stl", "a/skull.ply"], "could be its skull"),
         (["a/skull.ply", "a/jaw.ply", "a/mandible.ply"], "could be its jaw"),
         (["box/17_cranium.ply", "box/18_mandible.ply"], "named for different people"),
+        (["17/skull.ply", "17/18_jaw.ply"], "named for different people"),
         (["a_jaw.ply"], "no skull has the same name"),
     ],
 )
 def test_nothing_is_guessed(tmp_path, names, cause):
     with pytest.raises(Refusal, match=cause):
         listed(filled(tmp_path, *names))
+
+
+@pytest.mark.parametrize(
+    "pair",
+    [
+        ["5/17_skull.stl", "5/17_jaw_repaired.stl"],
+        ["5/cranium_final.stl", "5/mandible_v2.stl"],
+        ["5/skull_017.stl", "5/jaw_17.stl"],
+        ["5/Segment_1_skull.stl", "5/Segment_2_mandible.stl"],
+    ],
+)
+def test_a_jaw_in_its_skulls_folder_may_be_named_freely(tmp_path, pair):
+    assert listed(filled(tmp_path, *pair)) == {"5": pair}
 
 
 def test_a_bad_skull_costs_only_its_own_face(tmp_path, capsys):

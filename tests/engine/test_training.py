@@ -86,7 +86,15 @@ def test_a_child_is_set_aside_wherever_its_age_is_stated(tmp_path, name, text):
     (tmp_path / "README.txt").write_text("Our archive\nAge\nSee the sheet, or ask.\n")
     lab = read_lab(tmp_path)
     assert "under 18" in lab.set_aside["a"]
-    assert lab.notes == ()
+    assert [note.partition(":")[0] for note in lab.notes] == ["README.txt was not read"]
+
+
+def test_landmark_files_and_a_scanners_position_cost_no_head(tmp_path):
+    folder_of(tmp_path, "a/skull.ply", "a/skin.ply", **{"a/landmarks": "name,x,y,z\nnasion,0,1,2\n"})
+    (tmp_path / "a/case.json").write_text('{"position": [1, 2, 3]}')
+    lab = read_lab(tmp_path)
+    assert [head.name for head in lab.heads] == ["a"]
+    assert lab.notes == ("landmarks.csv was not read: training finds the landmarks itself.",)
 
 
 def test_a_file_in_the_place_of_the_report_is_spared(tmp_path):
