@@ -11,7 +11,20 @@ from mathutils import Matrix
 from ..engine.anatomy.profile import PROPERTIES
 from ..engine.base import Floats, Refusal
 from ..engine.refine.features import feature_shapes
-from . import error_band, eyes, face_keys, face_materials, face_space, heat_map, sculpt, sliders, variants, veil
+from . import (
+    error_band,
+    eyes,
+    face_inputs,
+    face_keys,
+    face_materials,
+    face_setting,
+    face_space,
+    heat_map,
+    sculpt,
+    sliders,
+    variants,
+    veil,
+)
 from .case import Case, case_collection, case_frame
 from .objects import alive, close_holes, fill
 
@@ -118,6 +131,8 @@ def _obstacle(skin: Object, result: "Reconstruction") -> str | None:
         return "its mesh was remeshed or edited, or comes from another model"
     if not face_keys.is_face(skin):
         return "its shape keys were applied or removed"
+    if not face_keys.has_basis(skin):
+        return f'its key "{face_keys.BASIS}" was deleted or moved'
     if name := face_keys.edited_key(skin):
         return f'its key "{name}" was reshaped, and a refit would overwrite that'
     return None
@@ -148,6 +163,7 @@ def _take_up(case: Case, parts: dict[str, Object]) -> None:
     """Make these the case's face and eyes, and show them."""
     for pointer in _PARTS:
         setattr(case.face, pointer, parts.get(pointer))
+    face_inputs.recall(case)
     for obj in parts.values():
         obj.name = re.sub(r" \((before bake|earlier)\)(\.\d+)?$", "", obj.name)
         _set_hidden(obj, False)
@@ -171,6 +187,7 @@ def bake(case: Case) -> None:
     baked, names = skin.copy(), [obj.name for obj in parts.values()]
     baked.modifiers.clear()
     baked.data, baked[_BAKED_FROM] = mesh, parts
+    face_setting.keep(baked, face_setting.setting_of(skin))
     case_collection(case).objects.link(baked)
     copies = {pointer: baked if obj == skin else eyes.copy_onto(obj, baked) for pointer, obj in parts.items()}
     _set_aside(case, "before bake")

@@ -14,6 +14,7 @@ from .placed import case_landmarks, jaw_to_case
 
 # Moving a whole case shifts a separate jaw's landmarks by rounding; no hand moves a landmark this little.
 _SAME_MM = 0.01
+_OWN = "cranioface_fitted_from"
 _GROUPS = {
     "landmarks": {"landmarks"},
     "jaw": {"jaw"},
@@ -58,7 +59,14 @@ def _inputs(case: Case) -> dict[str, Any]:
 
 
 def remember(case: Case) -> None:
-    case.face.fitted_from = json.dumps(_inputs(case))
+    """Also on the face itself, which may be copied or set aside and taken up again after other fits."""
+    case.face.fitted_from = case.face.skin[_OWN] = json.dumps(_inputs(case))
+
+
+def recall(case: Case) -> None:
+    """After another object has become the case's face."""
+    if case.face.skin:
+        case.face.fitted_from = case.face.skin.get(_OWN, case.face.fitted_from)
 
 
 def changed(case: Case) -> set[str]:

@@ -73,6 +73,12 @@ def mixed(skin: bpy.types.Object) -> Floats:
     return sum((key.value * offsets(key) for key in used), points(keys.reference_key).astype(float))
 
 
+def has_basis(skin: bpy.types.Object) -> bool:
+    """Whether the first key is still the one that the others were made against, under whatever name."""
+    keys = skin.data.shape_keys
+    return keys.reference_key.name not in (FIT, SCULPT) and keys.key_blocks.find(BASIS) <= 0
+
+
 def belongs_to_fit(skin: bpy.types.Object, key: bpy.types.ShapeKey) -> bool:
     return key == skin.data.shape_keys.reference_key or key.name in skin[_CHECKSUMS]
 
@@ -151,7 +157,7 @@ def write(skin: bpy.types.Object, face: Floats, changes: dict[str, Floats]) -> N
         set_points(key, values)
         key.relative_key, key.vertex_group, key.mute, key.lock_shape = keys.reference_key, "", False, True
         checksums[name] = _checksum_of(values)
-    keys.key_blocks[FIT].value = 1.0
+    keys.key_blocks[FIT].value, keys.use_relative = 1.0, True
     skin[_CHECKSUMS] = checksums
     skin.show_only_shape_key = False
     skin.data.update()

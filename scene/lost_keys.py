@@ -12,7 +12,7 @@ import numpy as np
 from bpy.app.handlers import persistent
 
 from ..engine.base import Floats, Ints
-from . import eyes, face_keys
+from . import eyes, face_keys, face_setting
 from .objects import positions, set_positions, triangles
 
 if TYPE_CHECKING:
@@ -24,6 +24,7 @@ class _Look:
     basis: Floats
     shown: Floats
     triangles: Ints
+    setting: face_setting.Setting
 
     @cached_property
     def morph(self) -> "Morph":
@@ -41,7 +42,8 @@ def _note(skin: bpy.types.Object, shown: Floats) -> None:
     basis, before = face_keys.points(skin.data.shape_keys.reference_key), _last.get(skin.session_uid)
     same_mesh = before is not None and np.array_equal(before.basis, basis)
     _last.clear()
-    _last[skin.session_uid] = _Look(basis, shown, before.triangles if before and same_mesh else triangles(skin.data))
+    faces = before.triangles if before and same_mesh else triangles(skin.data)
+    _last[skin.session_uid] = _Look(basis, shown, faces, face_setting.setting_of(skin))
 
 
 def _restore(skin: bpy.types.Object, look: _Look) -> None:
@@ -60,6 +62,7 @@ def _follow(skin: bpy.types.Object | None, depsgraph: bpy.types.Depsgraph, *, re
             _note(skin, face_keys.mixed(skin) if skin.modifiers else positions(skin.evaluated_get(depsgraph).data))
     elif reshaped and (look := _last.get(skin.session_uid)):
         eyes.leave_where_noted(skin)
+        face_setting.keep(skin, look.setting)
         _restore(skin, look)
 
 

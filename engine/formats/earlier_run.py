@@ -30,7 +30,7 @@ def replaceable(folder: Path, names: Iterable[str]) -> list[Path]:
 
 
 def own_results(folder: Path) -> set[Path]:
-    """The files in a folder that a run wrote, edited or not. They must never pass for evidence."""
+    """The files in a folder that a run or a release pack wrote, edited or not. They must never pass for evidence."""
     hashes = _hashes(_record_in(folder))
     return {path for path in folder.iterdir() if path.name in hashes} if hashes else set()
 

@@ -1,9 +1,8 @@
 """The files of a release pack that need no renderer."""
 
 from ..base import Steps, during
-from ..formats.earlier_run import RECORD
 from ..formats.landmark_entries import rounded
-from ..formats.results import LANDMARKS, record_text
+from ..formats.results import LANDMARKS
 from ..formats.sheets import sheet_text
 from .plates import DPI, VIEWS, Plate
 from .report import REPORT, Figures, report
@@ -32,7 +31,7 @@ def report_file(subject: Subject) -> Steps[dict[str, bytes]]:
 def measured_files(subject: Subject, captions: Captions, portraits: Figures) -> Steps[dict[str, bytes]]:
     """Each file's contents, by its name."""
     plates = {view: Plate(subject, view) for view in VIEWS}
-    files = {RECORD: record_text(subject.record).encode(), LANDMARKS: _landmark_sheet(subject).encode()}
+    files = {LANDMARKS: _landmark_sheet(subject).encode()}
     for number, (view, plate) in enumerate(plates.items()):
         yield 0.2 * number / len(plates), "Drawing orthographic views"
         picture = captions.under(plate.clay(), f"{VIEW_NAMES[view]}, orthographic")

@@ -8,7 +8,6 @@ import numpy as np
 from bpy.types import Object
 from mathutils import Matrix
 
-from ...engine.anatomy.profile import PROPERTIES
 from ...engine.base import Bools, Floats, Refusal
 from ...engine.fit.result import Reconstruction, Shape
 from ...engine.geometry.mesh import Mesh
@@ -19,6 +18,7 @@ from ...engine.publish.finish import laid_on, with_open_neck
 from .. import face_keys, sliders
 from ..case import Case, case_frame
 from ..face import baked_from
+from ..face_setting import setting_of
 from ..objects import alive, mesh_of, relative
 from .scratch import scratch_scene
 
@@ -73,6 +73,14 @@ def _evaluated(skin: Object, to_head: Floats, *, modified: bool) -> Mesh:
 def _check_fitted(skin: Object, surface: Mesh, fit: Reconstruction) -> None:
     """Several of Blender's own commands leave the model's average head, which looks like a face and is no one's."""
     if key := sliders.key_named(skin, face_keys.FIT):
+        keys = skin.data.shape_keys
+        if not (keys.use_relative and face_keys.has_basis(skin)) or key.relative_key != keys.reference_key:
+            raise Refusal(
+                f'The shape keys are no longer relative to "{face_keys.BASIS}", so this is not the face of the skull. '
+                "Undo that, or press Reconstruct."
+            )
+        if key.vertex_group:
+            raise Refusal(f'The shape key "{key.name}" is limited to a vertex group. Clear that, or press Reconstruct.')
         if key.mute or abs(key.value - 1) > 1e-3:
             raise Refusal(
                 f'The shape key "{key.name}" is muted or not at 1, so this is not the face of the skull. '
@@ -125,12 +133,11 @@ def finished_face(case: Case, fit: Reconstruction) -> Finished:
     steps = {name: (fit.per_unit[prop], step) for prop, (name, step) in sliders.PROPERTY_KEYS.items()}
     steps |= {sliders.mode_name(index): (mode, 1.0) for index, mode in enumerate(fit.modes)}
     keys = {name: Shape(shape.skin * step, shape.eyes * step) for name, (shape, step) in steps.items()}
-    shown, values = dict(fit.properties), {}
-    if layered:
-        shown |= {prop: sliders.shown(layered, prop) for prop in PROPERTIES if sliders.property_key(layered, prop)}
-        for key in layered.data.shape_keys.key_blocks[1:]:
-            change = face_keys.offsets(key)
-            if key.name != face_keys.FIT and change.any():
-                keys[key.name] = Shape(change, keys[key.name].eyes if key.name in keys else np.zeros((2, 3)))
-                values[key.name] = 0.0 if key.mute else key.value
-    return Finished(sitter, shown, values, keys, how)
+    setting, empty = setting_of(state.skin), set()
+    for key in layered.data.shape_keys.key_blocks[1:] if layered else ():
+        if not (change := face_keys.offsets(key)).any():
+            empty.add(key.name)
+        elif key.name != face_keys.FIT:
+            keys[key.name] = Shape(change, keys[key.name].eyes if key.name in keys else np.zeros((2, 3)))
+    values = {name: value for name, value in setting.values.items() if name not in empty}
+    return Finished(sitter, {**fit.properties, **setting.shown}, values, keys, how)

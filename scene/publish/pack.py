@@ -11,8 +11,9 @@ from PIL import Image
 from ...engine.base import Refusal, Steps, during
 from ...engine.fit.reconstruct import reconstructing
 from ...engine.fit.result import Reconstruction
+from ...engine.formats.earlier_run import RECORD, signed
 from ...engine.formats.recipe import SAME_MM
-from ...engine.formats.results import case_record
+from ...engine.formats.results import case_record, record_text
 from ...engine.geometry.rigid import transformed
 from ...engine.model.face_model import FaceModel
 from ...engine.model.file import default_model, read_model
@@ -65,11 +66,13 @@ def _parent_folder(case: Case) -> Path:
 
 def _agreement(case: Case, fit: Reconstruction) -> tuple[str, ...]:
     """What the report must say if the face does not rest on the very fit that the record gives."""
+    if stale := staleness(case):
+        what = stale.removesuffix(" Reconstruct again.")
+        return (f"This face was made from other inputs than the record's, which are the present ones. {what}",)
     layered = layered_face(case, fit)
     key = sliders.key_named(layered, face_keys.FIT)
     if key is None or face_keys.edited_key(layered):
-        stale = "The inputs were changed after this face was made. The record gives the fit of the present ones."
-        return (stale,) if staleness(case) else ()
+        return ()
     own = transformed(face_keys.points(key), relative(layered, case_frame(case)))
     gap = np.linalg.norm(own - fit.mesh().vertices, axis=1).max()
     if gap > DRIFT_MM and layered == case.face.skin:
@@ -110,6 +113,8 @@ def write_pack(context: Context, case: Case, film: Film) -> Steps[Path]:
         files |= yield from during(0.87, 1.0, measured_files(subject, captions, portraits))
         for name, data in files.items():
             (folder.draft / name).write_bytes(data)
+        written = {path.name: path for path in folder.draft.iterdir()}
+        (folder.draft / RECORD).write_bytes(record_text(signed(record, written)).encode())
     return folder.path
 
 

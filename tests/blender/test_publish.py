@@ -9,12 +9,14 @@ import numpy as np
 import pytest
 import trimesh
 from PIL import Image
+from test_face import apply_keys
 from unchanged import refused, snapshot
 
 from cranioface.engine import cli
-from cranioface.engine.base import finished
+from cranioface.engine.base import Refusal, finished
 from cranioface.engine.example import EXAMPLE_LANDMARKS, example_skull
 from cranioface.engine.fit.reconstruct import reconstruct
+from cranioface.engine.formats.earlier_run import own_results
 from cranioface.engine.formats.landmark_files import read_landmarks
 from cranioface.engine.formats.mesh_files import write_ply
 from cranioface.engine.geometry.rigid import transformed
@@ -24,6 +26,7 @@ from cranioface.engine.publish import plates, solids
 from cranioface.scene import face_keys, ignored, lost_keys
 from cranioface.scene.case import active_case
 from cranioface.scene.case_bone import bone_mesh
+from cranioface.scene.face_inputs import staleness
 from cranioface.scene.objects import mesh_of, relative, set_vertex_values
 from cranioface.scene.placed import case_landmarks
 from cranioface.scene.publish import pack, portraits
@@ -115,6 +118,7 @@ def test_the_pack_shows_the_finished_face_changes_nothing_and_can_be_rebuilt(tmp
         *("skull-overlay.png", "variants.png", "turntable.gif", "report.html", "case.json", "landmarks.csv"),
         *("head.stl", "pegged-skull.stl", "head.glb"),
     }
+    assert own_results(folder) == set(folder.iterdir())
     for path in folder.iterdir():
         assert not [word for word in (b"Jane Doe", b"deviation", bytes(tmp_path)) if word in path.read_bytes()]
 
@@ -188,6 +192,53 @@ def test_the_average_head_is_never_published_as_the_face(tmp_path):
         lost_keys.attach()
     refused("average head", ops.write_pack, proof=True)
     assert not list(tmp_path.iterdir())
+
+
+def as_published(case):
+    fit = reconstruct(bone_mesh(case), case_landmarks(case), case.face.profile(), method=case.face.method)
+    return finished_face(case, fit), pack._agreement(case, fit)
+
+
+def test_an_earlier_face_is_published_as_what_it_was_made_from(tmp_path):
+    case = fitted(tmp_path)
+    case.face.shown_age = 25
+    ops.bake_face()
+    baked, case.face.sex = case.face.skin, "MALE"
+    ops.reconstruct()
+    case.face.shown_age = 70
+    assert not staleness(case)
+    baked.hide_set(False)
+    bpy.context.view_layer.objects.active = baked
+    ops.use_face()
+    face, (note,) = as_published(case)
+    assert face.shown["age"] == pytest.approx(25, abs=0.01)
+    assert "Changed since the fit: profile" in note
+    ops.unbake_face()
+    assert not staleness(case)
+
+
+def test_applied_sliders_still_count(tmp_path):
+    case = fitted(tmp_path)
+    bpy.context.view_layer.objects.active, case.face.shown_age = case.face.skin, 65
+    apply_keys(case.face.skin)
+    assert as_published(case)[0].shown["age"] == pytest.approx(65, abs=0.01)
+
+
+@pytest.mark.parametrize(
+    "spoil",
+    [
+        lambda skin: setattr(skin.data.shape_keys, "use_relative", False),
+        lambda skin: skin.shape_key_remove(skin.data.shape_keys.reference_key),
+    ],
+)
+def test_keys_that_lost_their_basis_are_refused_until_a_refit(tmp_path, spoil):
+    case = fitted(tmp_path)
+    before = as_published(case)[0].sitter.skin
+    spoil(case.face.skin)
+    with pytest.raises(Refusal, match="no longer relative"):
+        as_published(case)
+    ops.reconstruct()
+    assert as_published(case)[0].sitter.skin == pytest.approx(before, abs=1e-2)
 
 
 def test_the_variants_lie_on_both_sides_where_the_model_has_room():
