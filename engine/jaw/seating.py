@@ -22,7 +22,7 @@ SIZE_RATIO = (0.85, 1.17)  # against the jaw that the cranium predicts
 LEAST_COVERED, LEAST_EXPLAINED, LEAST_FAITHFUL, MOST_STRAIN = 0.25, 0.85, 0.6, 2.0
 ODD_WIDTH_MM = 12.0
 # A jaw is in its joints if seating would shift it no farther, besides the condyles' slide as it opens.
-IN_JOINTS_MM, SLIDE_MM_PER_DEGREE, SUNK_DEGREES = 5.0, 0.3, 2.5
+IN_JOINTS_MM, SLIDE_MM_PER_DEGREE, SUNK_DEGREES = 6.0, 0.3, 2.5
 IN_PLACE_MM, IN_PLACE_SHARE = 14.0, 0.9
 # A scrap is this many dense points, in front of the rami and clear of the cranium. Then only the atlas's bone counts.
 SCRAP_POINTS, SCRAP_BEFORE_MM, SCRAP_CLEAR_MM, SCRAP_GAP_MM = 100, -35.0, 12.0, 2.5
