@@ -131,9 +131,10 @@ def _many_skulls(folder: SkullFolder, options: Options, arguments: Namespace) ->
     outcomes = with_progress(work)
     failures = [name for name, outcome in outcomes.items() if outcome.failure]
     for name, (failure, warnings) in outcomes.items():
-        print(
-            f"{name}: " + (f"FAILED. {failure}" if failure else ". ".join(filter(None, ["done", " ".join(warnings)])))
-        )
+        if failure:
+            print(f"{name}: FAILED. {failure}")
+        else:
+            print(f"{name}: done. {' '.join(warnings)}" if warnings else f"{name}: done")
     if folder.left_out:
         print(f"Not read, as no skull or its jaw is named so: {', '.join(folder.left_out)}.")
     if folder.skins:
@@ -152,11 +153,11 @@ def _write(case: FittedCase, arguments: Namespace) -> None:
 
 def _read_skull(path: Path, arguments: Namespace) -> SkullInput:
     """A CT scan settles `arguments.units`."""
-    mesh, ct = read_in_units(path, arguments.units, arguments.series, arguments.threshold)
-    if ct:
+    skull = read_in_units(path, arguments.units, arguments.series, arguments.threshold)
+    if skull.ct:
         arguments.units = "mm"
-    _tell_of(ct)
-    return SkullInput(mesh, ct)
+    _tell_of(skull.ct)
+    return skull
 
 
 def _spare_corrections(output: Path) -> None:

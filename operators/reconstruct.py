@@ -69,7 +69,7 @@ class FitOperator(LongOperator, ShapingOperator):
             damage.store(case, result, restored, model)
             sculpt.activate_key(state.skin)
             of_jaw = case.joints.notes.splitlines() if jaw.is_hinged(case) else kept_note(fault)
-            state.notes = "\n".join([*warnings, *of_jaw, *gaping, *profile.notes(), *result.notes])
+            state.notes = "\n".join([*warnings, *of_jaw, *gaping, *result.notes])
             face_inputs.remember(case)
             for warning in warnings:
                 self.report({"WARNING"}, warning)

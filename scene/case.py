@@ -11,7 +11,7 @@ It stands alone, or is the `scan` of a skull's case, its *host*. A *subject* is 
 Objects are found through pointers, never by name.
 """
 
-from typing import TYPE_CHECKING, cast
+from typing import cast
 
 import bpy
 import numpy as np
@@ -36,9 +36,6 @@ from .jaw_state import JawState
 from .objects import alive, world_of
 from .publish.state import PublishState
 from .unnamed_state import UnnamedState
-
-if TYPE_CHECKING:
-    pass
 
 FORMAT_VERSION = 1
 UNIT_NAMES = {"mm": "Millimetres", "cm": "Centimetres", "m": "Metres", "in": "Inches"}

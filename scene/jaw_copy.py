@@ -39,16 +39,16 @@ def search(case: Case) -> Steps[Parting]:
 
     mesh = _whole(case)
     cranium, growth = yield from during(0.0, 0.5, _matched(case))
+    notes: tuple[str, ...] = ()
     if (lie := lie_of(cranium)).dislocated and not jaw.stays_as_scanned(case):
         try:
             if parting := (yield from during(0.5, 0.9, _righted(case, mesh, cranium, growth, lie.fault))):
                 return parting
         except Refusal:  # the artist can still place it by hand
             notes = (f"The jaw is {lie.fault}, and could not be seated. Move it there yourself.",)
-            triangles, seat = fused_seat(mesh.scaled(growth), cranium)
-            return _parting(case, triangles, replace(seat, notes=notes), growth)
     yield 0.9, "Separating the jaw"
-    return _parting(case, *fused_seat(mesh.scaled(growth), cranium), growth)
+    triangles, seat = fused_seat(mesh.scaled(growth), cranium)
+    return _parting(case, triangles, replace(seat, notes=notes), growth)
 
 
 def search_righted(case: Case, fault: str) -> Steps[Parting | None]:

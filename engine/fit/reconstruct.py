@@ -66,7 +66,7 @@ def reconstructing(
     ratio = check_landmarks(bone_only(used), population.mean_landmarks)
     check_on_bone(ready.surface, used)
     check_nose_tip(used, population.mean_landmarks)
-    notes = _notes(given, used, ratio)
+    notes = profile.notes() + _notes(given, used, ratio)
     profile = _with_open_age(profile, population) if posture == "upright" else profile
 
     bone, under, damage = None, None, tuple[str, ...]()

@@ -55,9 +55,9 @@ def read_lab(folder: Path) -> Lab:
         raise Refusal(f"{folder} holds no mesh. Use {', '.join(MESH_SUFFIXES)}.")
 
     records = {key: Record() for key in names}
-    notes = [f"Not read, as a reconstruction is no true skin: {len(results)} files that Cranioface wrote."] * bool(
-        results
-    )
+    notes = []
+    if results:
+        notes.append(f"Not read, as a reconstruction is no true skin: {len(results)} files that Cranioface wrote.")
     sheets = set(filter(is_sheet, paths))
     stems = {path.stem for path in sheets}
     for path in paths:

@@ -1,7 +1,6 @@
 """The fit of a case record, made again from the same files."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -29,8 +28,7 @@ def fresh_fit(recipe: Recipe, bone: Mesh, model: FaceModel) -> Steps[Reconstruct
     """The fit as a second examiner gets it, with no earlier match of this skull to start from."""
     forget()
     options = (recipe.method, recipe.posture, recipe.raw_modes)
-    fit = yield from reconstructing(bone, recipe.landmarks, recipe.profile, model, *options)
-    return replace(fit, notes=(*recipe.profile.notes(), *fit.notes))
+    return (yield from reconstructing(bone, recipe.landmarks, recipe.profile, model, *options))
 
 
 def check_files(recipe: Recipe, files: Mapping[str, Path | None], version: str) -> None:
