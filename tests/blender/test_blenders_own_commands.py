@@ -27,20 +27,13 @@ REWRITES = {
 
 
 @pytest.fixture(scope="module")
-def saved(tmp_path_factory):
-    bpy.ops.wm.read_homefile(use_empty=True)
-    ops.load_example()
-    state().method = "tps-pca"
-    ops.reconstruct()
-    bump(keys()["Sculpt"])
-    path = str(tmp_path_factory.mktemp("commands") / "fitted.blend")
-    bpy.ops.wm.save_as_mainfile(filepath=path, compress=False)
-    return path
+def fitted_method():
+    return "tps-pca"
 
 
 @pytest.fixture(autouse=True)
-def fitted(saved, empty_scene):
-    bpy.ops.wm.open_mainfile(filepath=saved)
+def sculpted(fitted):
+    bump(keys()["Sculpt"])
 
 
 def paint(name):

@@ -56,21 +56,6 @@ def press(landmark, mm):
     skin.data.update()
 
 
-@pytest.fixture(scope="module")
-def fitted_file(tmp_path_factory):
-    path = str(tmp_path_factory.mktemp("checks") / "case.blend")
-    bpy.ops.wm.read_homefile(use_empty=True)
-    ops.load_example()
-    ops.reconstruct()
-    bpy.ops.wm.save_as_mainfile(filepath=path)
-    return path
-
-
-@pytest.fixture
-def fitted(fitted_file):
-    bpy.ops.wm.open_mainfile(filepath=fitted_file)
-
-
 def test_paint_withdraws_bone_and_landmarks_until_it_is_erased_or_cleared(fitted):
     whole, original, before = len(bone_mesh(case()).triangles), shape(case().skull), contents()
     assert damage.summary(case()) == ["No bone is missing."]

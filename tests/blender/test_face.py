@@ -83,21 +83,14 @@ def example():
 
 
 @pytest.fixture(scope="module")
-def first_fit(tmp_path_factory):
-    bpy.ops.wm.read_homefile(use_empty=True)
-    ops.load_example()
-    ops.reconstruct()
-    path = str(tmp_path_factory.mktemp("face") / "fitted.blend")
-    bpy.ops.wm.save_as_mainfile(filepath=path, compress=False)
-    return path, by_engine()
+def first_fit(fitted_file):
+    return by_engine()
 
 
 @pytest.fixture
-def fitted(first_fit):
-    """Opens the reconstructed example, and gives the engine's result for it."""
-    path, result = first_fit
-    bpy.ops.wm.open_mainfile(filepath=path)
-    return result
+def fitted(first_fit, fitted):
+    """The engine's result for the example that is opened."""
+    return first_fit
 
 
 def test_the_face_is_the_engines_in_layers(example):

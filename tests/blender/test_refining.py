@@ -23,21 +23,7 @@ from cranioface.scene.placed import case_landmarks
 
 ops = bpy.ops.cranioface
 PLACES = default_model().topology.skin_landmarks | default_model().topology.skin_over
-
-
-@pytest.fixture(scope="module")
-def saved(tmp_path_factory):
-    bpy.ops.wm.read_homefile(use_empty=True)
-    ops.load_example()
-    ops.reconstruct()
-    path = str(tmp_path_factory.mktemp("refining") / "fitted.blend")
-    bpy.ops.wm.save_as_mainfile(filepath=path, compress=False)
-    return path
-
-
-@pytest.fixture(autouse=True)
-def fitted(saved, empty_scene):
-    bpy.ops.wm.open_mainfile(filepath=saved)
+pytestmark = pytest.mark.usefixtures("fitted")
 
 
 def drag(place, move, *flags):
