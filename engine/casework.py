@@ -201,4 +201,5 @@ def _note_places(entries: dict[str, dict[str, Any]], marked: _Marked) -> None:
         entries["mandible"]["to_case_mm"] = pose.matrix.tolist()
     else:
         entries["skull"]["jaw"] = {"motion_mm": pose.matrix.tolist(), "closing_degrees": pose.closing_degrees}
-        entries["skull"]["jaw"] |= {"seated": True} if pose.seated else {}
+        if pose.seated:
+            entries["skull"]["jaw"]["seated"] = True

@@ -30,9 +30,13 @@ class Candidates:
                 raise Refusal(f"Both {paths[0].name} and {paths[1].name} could be its {part}. Remove or rename one.")
         if not self.skulls:
             raise Refusal("By its name this is a jaw, and no skull has the same name. Rename it, or add the skull.")
-        skull, jaw = self.skulls[0], next(iter(self.mandibles), None)
-        ours, its = numbers_in(_stem(skull)) or numbers_in(skull.parent.name), numbers_in(_stem(jaw)) if jaw else set()
-        if jaw and ours and its and ours.isdisjoint(its):
+        skull = self.skulls[0]
+        if not self.mandibles:
+            return skull, None
+        jaw = self.mandibles[0]
+        ours = numbers_in(_stem(skull)) or numbers_in(skull.parent.name)
+        its = numbers_in(_stem(jaw))
+        if ours and its and ours.isdisjoint(its):
             raise Refusal(
                 f"{skull.name} and {jaw.name} are named for different people. "
                 "Rename the jaw if it belongs to this skull, or move it away."

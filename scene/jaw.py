@@ -18,7 +18,6 @@ from .landmarks import posing_landmarks
 from .objects import alive, hang, relative
 
 if TYPE_CHECKING:
-    from ..engine.geometry.mesh import Mesh
     from ..engine.jaw.cranium import Cranium
 
 
@@ -39,15 +38,16 @@ def stays_as_scanned(case: Case) -> bool:
     return keeps_scanned_jaw(case.joints.as_scanned, case.face.posture)
 
 
-def matched(case: Case, mesh: "Mesh", *, steered: bool = True) -> Steps[tuple["Cranium", float]]:
-    """The atlas on a mesh of the case's space, and the true millimetres in a unit of that space."""
-    from ..engine.jaw.cranium import match_cranium
+def match_cranium(case: Case, *, steered: bool = True) -> Steps[tuple["Cranium", float]]:
+    """The atlas on the skull's unpainted bone, and the true millimetres in a unit of the case's space."""
+    from ..engine.jaw.cranium import match_cranium as match
 
+    mesh = kept_bone(case.skull, case_frame(case))
     unit = case.guessed_mm or case.mm_per_unit
     known = posing_landmarks(case)
     known = known.only(name for name, trust in zip(known.names, known.confidence, strict=True) if trust == 1)
     hints = known.scaled(1 / unit) if steered else None
-    cranium = yield from match_cranium(mesh.scaled(1 / unit), None if case.guessed_mm else unit, hints)
+    cranium = yield from match(mesh.scaled(1 / unit), None if case.guessed_mm else unit, hints)
     return cranium, cranium.mm_per_unit / unit
 
 
@@ -57,10 +57,6 @@ def in_case(seat: Seat, growth: float) -> Seat:
         return seat
     shrink = skull.scaling(1 / growth)
     return replace(seat, pose=shrink @ seat.pose @ skull.scaling(growth), hinge=shrink @ seat.hinge)
-
-
-def match_cranium(case: Case) -> Steps[tuple["Cranium", float]]:
-    return matched(case, kept_bone(case.skull, case_frame(case)))
 
 
 def find_seat(case: Case, cranium: "Cranium", growth: float, *, afresh: bool = False) -> Steps[Seat]:

@@ -14,7 +14,7 @@ from ..engine.base import Bools, Refusal, Steps, during
 from ..engine.jaw.hinge import Seat
 from . import jaw, landmarks, skull
 from .case import Case, case_collection, case_frame
-from .ignored import dabs_of, kept_bone, set_dabs
+from .ignored import dabs_of, set_dabs
 from .objects import alive, hang, mesh_of, relative
 from .surface_views import hide_curvature
 
@@ -38,7 +38,7 @@ def search(case: Case) -> Steps[Parting]:
     from ..engine.jaw.fused import fused_seat
 
     mesh = _whole(case)
-    cranium, growth = yield from during(0.0, 0.5, _matched(case))
+    cranium, growth = yield from during(0.0, 0.5, jaw.match_cranium(case, steered=False))
     notes: tuple[str, ...] = ()
     if (lie := lie_of(cranium)).dislocated and not jaw.stays_as_scanned(case):
         try:
@@ -55,7 +55,7 @@ def search_righted(case: Case, fault: str) -> Steps[Parting | None]:
     """A jaw that has this `Lie.fault`, put right. None if it is in place after all. Changes nothing."""
     try:
         mesh = _whole(case)
-        cranium, growth = yield from during(0.0, 0.3, _matched(case))
+        cranium, growth = yield from during(0.0, 0.3, jaw.match_cranium(case, steered=False))
     except Refusal as refusal:
         raise Refusal(f"The jaw is {fault}, and cannot be put right. {refusal}") from refusal
     return (yield from during(0.3, 1.0, _righted(case, mesh, cranium, growth, fault)))
@@ -69,10 +69,6 @@ def _whole(case: Case) -> "Mesh":
             "The skull has modifiers or shape keys, which copies of its parts cannot share. Apply them first."
         )
     return mesh_of(case.skull, relative(case.skull, case_frame(case)))
-
-
-def _matched(case: Case) -> Steps[tuple["Cranium", float]]:
-    return jaw.matched(case, kept_bone(case.skull, case_frame(case)), steered=False)
 
 
 def _righted(case: Case, mesh: "Mesh", cranium: "Cranium", growth: float, fault: str) -> Steps[Parting | None]:
