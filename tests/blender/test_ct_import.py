@@ -31,8 +31,10 @@ def test_the_case_holds_what_rebuilds_its_bone_and_no_name(folder, tmp_path):
     record = active_case(bpy.context).ct
     assert record.sha256.encode() in saved
     assert not leaks(saved)
-    again = finished(read_skull(folder, record.series, 310.1, record.sha256))
-    assert {name: getattr(record, name) for name in asdict(again.ct)} == pytest.approx(asdict(again.ct))
+    threshold = round(record.threshold, 2)  # Blender keeps it in single precision
+    again = finished(read_skull(folder, record.series, threshold, record.sha256))
+    stored = {name: getattr(record, name) for name in asdict(again.ct)} | {"threshold": threshold}
+    assert (stored, threshold) == (asdict(again.ct), 310.1)
     assert np.allclose(bone_mesh(active_case(bpy.context)).vertices, again.mesh.vertices, atol=1e-4)
 
 
